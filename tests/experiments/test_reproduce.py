@@ -45,7 +45,7 @@ def test_a_killed_run_on_two_workers_resumes_to_the_same_records(root, straight,
         while len(list(tmp_path.glob("cache/ommer/*.npz"))) < 6 and process.poll() is None:
             time.sleep(0.02)
         os.killpg(process.pid, signal.SIGKILL)
-    assert not list(tmp_path.glob("out/ommer.full.*"))
+    assert not list(tmp_path.glob("out/*"))
     assert main(words) == 0
     resumed = read_records(tmp_path / "out")
     assert resumed.keys() == straight.keys() and resumed["ommer.full"].about["subset"]

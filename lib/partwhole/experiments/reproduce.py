@@ -46,7 +46,7 @@ DEFAULT_GROUPS = ("baseline", "paper", "controls")
 GROUPS = {
     "ommer": {
         "baseline": Group([ommer_rows.baseline], 12, 1.7),
-        "paper": Group([ommer_rows.sparseness, ommer_rows.paper], 85, 0.7),
+        "paper": Group([ommer_rows.paper, ommer_rows.sparseness], 85, 0.7),
         "controls": Group(
             [
                 ommer_rows.controls,

@@ -20,16 +20,17 @@ from partwhole.experiments.keys import digest, library_versions
 from partwhole.experiments.records import TRAINING, Record, write_record
 from partwhole.experiments.stages import Keyed, inputs
 
+CHECKOUT = Path(__file__).parents[3]  # a Path, so that no cache key holds it
+
 
 @cache
 def provenance() -> dict[str, Any]:
     """The code and the machine. An installed package has no commit."""
     commit, processor = None, platform.processor() or platform.machine()
-    checkout = Path(__file__).parents[3]
-    if (checkout / ".git").exists():
+    if (CHECKOUT / ".git").exists():
         with suppress(OSError, subprocess.CalledProcessError):
             commit, changes = (
-                subprocess.check_output(["git", "-C", checkout, *words], text=True).strip()
+                subprocess.check_output(["git", "-C", CHECKOUT, *words], text=True).strip()
                 for words in (["rev-parse", "HEAD"], ["status", "--porcelain", "lib"])
             )
             commit += "+changes" if changes else ""
