@@ -98,17 +98,13 @@ class MatchingModel:
         return np.concatenate(pieces)
 
 
-def _sharpness(vectors: Floats, labels: Ints, penalty: float, seed: int) -> float:
-    """The factor under which a trial SVM's softmax fits a held-out third best."""
-    trial = folds(labels, 3, seed)[0]
-    scores = (vectors @ fit_weights(vectors[trial], labels[trial], penalty))[~trial]
+def fit_sharpness(scores: Floats, labels: Ints) -> float:
+    """The factor under which the softmax of held-out images' scores fits their labels best."""
     doubt = 1 / (len(scores) + 2)  # keeps the factor finite when every answer is right
 
     def loss(factor: float) -> float:
         logs = log_softmax(factor * scores.astype(float), axis=1)
-        return (
-            -(1 - doubt) * logs[np.arange(len(logs)), labels[~trial]].mean() - doubt * logs.mean()
-        )
+        return -(1 - doubt) * logs[np.arange(len(logs)), labels].mean() - doubt * logs.mean()
 
     return float(minimize_scalar(loss, bounds=(0.1, 100)).x)
 
@@ -133,5 +129,7 @@ def fit_model(
     chosen = agglomerate(distances, groups) if isinstance(groups, int) else groups
     representation = Representation(len(distances), chosen, segmenter, codebook, side_bases, order)
     vectors = representation.vectors(specimens, [survey["members"] for survey in surveys])
-    sharpness = _sharpness(vectors, labels, penalty, seed)
+    trial = folds(labels, 3, seed)[0]
+    scores = vectors @ fit_weights(vectors[trial], labels[trial], penalty)
+    sharpness = fit_sharpness(scores[~trial], labels[~trial])
     return MatchingModel(representation, fit_weights(vectors, labels, penalty), sharpness)

@@ -15,6 +15,7 @@ from partwhole.arrays import Bools, Floats, Ints, compiled
 from partwhole.parallel import map_threads, spans
 
 BLOCK = 192
+SLAB = 49_152  # columns at a time, so that features kept as bytes are never all widened at once
 MAX_PASSES = 1000
 GRAM_LIMIT = 20_000  # samples; their Gram matrix takes 1.6 GB
 
@@ -143,7 +144,10 @@ def fit_primal(
 
 def _add_tile(gram: Floats, features: Floats, tile: tuple[slice, slice]) -> None:
     rows, columns = tile
-    gram[rows, columns] += features[rows] @ features[columns].T
+    for span in spans(features.shape[1], SLAB):
+        left = features[rows, span].astype(np.float32, copy=False)
+        right = left if rows == columns else features[columns, span].astype(np.float32, copy=False)
+        gram[rows, columns] += left @ right.T
     if rows != columns:
         gram[columns, rows] = gram[rows, columns].T
 
@@ -161,4 +165,5 @@ def fit_weights(features: Floats, labels: Ints, penalty: float = 10) -> Floats:
     if len(features) > GRAM_LIMIT:
         return fit_primal(features, labels, penalty)
     gram = add_gram(np.zeros((len(features),) * 2, np.float32), features)
-    return features.T @ fit_dual(gram, labels, penalty)
+    coefficients = fit_dual(gram, labels, penalty)
+    return np.vstack([features[:, s].T @ coefficients for s in spans(features.shape[1], SLAB)])

@@ -1,0 +1,1 @@
+"""Our additions to both papers. They use no neural network and no outside data."""
