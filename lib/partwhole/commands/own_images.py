@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +13,22 @@ from partwhole.data.annotations import Annotation, Annotations, load_annotations
 from partwhole.data.folders import image_files, load_folders
 from partwhole.data.images import ImageFile
 from partwhole.errors import InputError
-from partwhole.models import CompositionalClassifier, PartMatchingClassifier, load_model, save_model
-from partwhole.models.estimators import check_class_sizes
+from partwhole.models import (
+    CompositionalClassifier,
+    PartFindingClassifier,
+    PartMatchingClassifier,
+    load_model,
+    save_model,
+)
+from partwhole.models.base import check_class_sizes
 from partwhole.models.storage import Classifier
 from partwhole.parallel import map_images
 from partwhole.xie.frame import Specimen, crop_to_box
 
 
-def _problem(file: ImageFile, annotation: Annotation | InputError | None) -> str | None:
+def _problem(
+    file: ImageFile, annotation: Annotation | InputError | None, boxes_suffice: bool
+) -> str | None:
     """Why this image cannot be used, if it cannot."""
     try:
         pixels = np.asarray(file)
@@ -36,7 +45,9 @@ def _problem(file: ImageFile, annotation: Annotation | InputError | None) -> str
         frame = crop_to_box(Specimen(pixels, annotation.box, annotation.points))
     except ValueError as error:
         return f"{file.path}: {error}"
-    return f"{file.path}: none of its parts is visible" if np.isnan(frame.points).all() else None
+    if np.isnan(frame.points).all() and not boxes_suffice:
+        return f"{file.path}: none of its parts is visible"
+    return None
 
 
 def _lookup(annotations: Annotations, names: Sequence[str], paths: Sequence[Path]) -> list[Any]:
@@ -62,7 +73,10 @@ def _lookup(annotations: Annotations, names: Sequence[str], paths: Sequence[Path
 
 
 def _inputs(
-    paths: Sequence[Path], annotations: Annotations | None, names: Sequence[str]
+    paths: Sequence[Path],
+    annotations: Annotations | None,
+    names: Sequence[str],
+    boxes_suffice: bool = False,
 ) -> tuple[list[Any], list[str | None]]:
     """What an estimator takes for each image, and each image's problem."""
     files = [ImageFile(path) for path in paths]
@@ -71,7 +85,8 @@ def _inputs(
         Specimen(file, own.box, own.points) if isinstance(own, Annotation) else file
         for file, own in zip(files, found, strict=True)
     ]
-    return inputs, map_images(_problem, files, found, label="checking images")
+    check = partial(_problem, boxes_suffice=boxes_suffice)
+    return inputs, map_images(check, files, found, label="checking images")
 
 
 def _check_writable(path: Path) -> None:
@@ -93,12 +108,15 @@ def train(
     check_class_sizes(dataset.classes, counts.tolist())
     model: Classifier = CompositionalClassifier(**parameters)
     marks, names = None, list[str]()
-    if method == "xie":
+    if method != "ommer":
         if annotations is None and not cub_layout:
-            raise InputError("xie needs boxes and points: pass --annotations, or use CUB's layout")
+            raise InputError(
+                f"{method} needs boxes and points: pass --annotations, or use CUB's layout"
+            )
         marks = load_annotations(annotations or data)
         names = list(marks.part_names)
-        model = PartMatchingClassifier(part_names=names, **parameters)
+        kind = PartMatchingClassifier if method == "xie" else PartFindingClassifier
+        model = kind(part_names=names, **parameters)
     elif annotations is not None:
         raise InputError("ommer uses no annotations; leave out --annotations")
     inputs, problems = _inputs([file.path for file in dataset.images], marks, names)
@@ -128,15 +146,18 @@ def predict(
 ) -> list[dict[str, Any]]:
     """``{image, label, confidence}`` or ``{image, error}`` for each image, in the order given."""
     model, marks, names = load_model(model_file), None, list[str]()
-    if isinstance(model, PartMatchingClassifier):
-        if annotations is None:
-            raise InputError(f"{model_file}: this model needs boxes and points; pass --annotations")
-        marks = load_annotations(annotations)
-        names = list(model.part_names or marks.part_names)
-    elif annotations is not None:
-        raise InputError(f"{model_file}: this model uses no annotations; leave out --annotations")
+    finds = isinstance(model, PartFindingClassifier)
+    if annotations is not None:
+        if isinstance(model, CompositionalClassifier):
+            raise InputError(
+                f"{model_file}: this model uses no annotations; leave out --annotations"
+            )
+        marks = load_annotations(annotations, boxes_suffice=finds)
+        names = list(marks.part_names and (model.part_names or marks.part_names))
+    elif isinstance(model, PartMatchingClassifier):
+        raise InputError(f"{model_file}: this model needs boxes and points; pass --annotations")
     paths = [Path(image) for image in images]
-    inputs, problems = _inputs(paths, marks, names)
+    inputs, problems = _inputs(paths, marks, names, boxes_suffice=finds)
     answers: list[dict[str, Any]] = [
         {"image": image} | ({"error": problem} if problem else {})
         for image, problem in zip(images, problems, strict=True)

@@ -63,15 +63,17 @@ class Annotations:
         return [self.part_names.index(name) for name in names]
 
 
-def _coco(content: dict[str, Any], path: Path) -> tuple[tuple[str, ...], list[Annotation]]:
+def _coco(
+    content: dict[str, Any], path: Path, boxes_suffice: bool
+) -> tuple[tuple[str, ...], list[Annotation]]:
     parts = {c["id"]: list(map(plain_name, c.get("keypoints", ()))) for c in content["categories"]}
     names = tuple(dict.fromkeys(name for key in sorted(parts) for name in parts[key]))
-    if not names or any(len(set(own)) < len(own) for own in parts.values()):
+    if not (names or boxes_suffice) or any(len(set(own)) < len(own) for own in parts.values()):
         raise InputError(f'{path}: each category needs "keypoints", a list of distinct names')
     images, found = {image["id"]: image for image in content["images"]}, []
     for entry in content["annotations"]:
         image, own = images[entry["image_id"]], parts[entry["category_id"]]
-        triples, box = np.array(entry["keypoints"], float), np.array(entry["bbox"], float)
+        triples, box = np.array(entry.get("keypoints", ()), float), np.array(entry["bbox"], float)
         if triples.size != 3 * len(own) or box.shape != (4,):
             raise InputError(
                 f"{path}: the annotation of {image['file_name']} needs 4 numbers in bbox, and 3 in "
@@ -90,9 +92,9 @@ def _coco(content: dict[str, Any], path: Path) -> tuple[tuple[str, ...], list[An
     return names, found
 
 
-def _read_coco(path: Path) -> tuple[tuple[str, ...], list[Annotation]]:
+def _read_coco(path: Path, boxes_suffice: bool) -> tuple[tuple[str, ...], list[Annotation]]:
     try:
-        return _coco(json.loads(path.read_bytes()), path)
+        return _coco(json.loads(path.read_bytes()), path, boxes_suffice)
     except InputError:
         raise
     except OSError as error:
@@ -105,13 +107,13 @@ def _read_coco(path: Path) -> tuple[tuple[str, ...], list[Annotation]]:
         raise InputError(f"{path}: not COCO keypoints in UTF-8 JSON: {error}") from error
 
 
-def load_annotations(source: Path) -> Annotations:
+def load_annotations(source: Path, boxes_suffice: bool = False) -> Annotations:
     """Read a COCO file, or a folder in CUB's layout (or that folder's images.txt)."""
     if source.is_dir() or source.name == "images.txt":
         names, rows = read_annotations(source if source.is_dir() else source.parent)
         found = [Annotation(*row) for row in rows.values()]
     else:
-        names, found = _read_coco(source)
+        names, found = _read_coco(source, boxes_suffice)
     by_name = defaultdict(list)
     for annotation in found:
         by_name[next(iter(_backwards(annotation.file)), "")].append(annotation)

@@ -5,15 +5,10 @@ from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from scipy.special import softmax
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import check_random_state, column_or_1d
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted
+from numpy.typing import ArrayLike
 
-from partwhole.arrays import Floats, Ints
-from partwhole.errors import InputError
+from partwhole.arrays import Floats
+from partwhole.models.base import ImageClassifier, ScoringClassifier, image_list, part_count
 from partwhole.ommer import model as ommer
 from partwhole.ommer.settings import WORDS, BagSettings, ShapeSettings
 from partwhole.parallel import spans, workers
@@ -21,63 +16,8 @@ from partwhole.xie import model as xie
 from partwhole.xie.frame import Specimen
 from partwhole.xie.pipeline import Segmenter
 
-SMALLEST_CLASS = 3  # two images to learn from, and one to calibrate the confidence
 
-
-def check_class_sizes(classes: Sequence[Any], counts: Sequence[int]) -> None:
-    """Name every class that is too small to train on."""
-    small = [f"{c!r} has {n}" for c, n in zip(classes, counts, strict=True) if n < SMALLEST_CLASS]
-    if small:
-        raise InputError(f"each class needs at least {SMALLEST_CLASS} images: {', '.join(small)}")
-    if len(classes) < 2:
-        raise InputError(f"training needs at least 2 classes, and found {len(classes)}")
-
-
-class _Classifier(ClassifierMixin, BaseEstimator):
-    random_state: Any
-
-    def _require(self, name: str, kind: type, lowest: float, highest: float = np.inf) -> None:
-        value = getattr(self, name)
-        if not (isinstance(value, kind) and lowest <= value <= highest):  # type: ignore[operator]
-            what = "a whole number" if kind is Integral else "a number"
-            raise ValueError(f"{name} must be {what} from {lowest} to {highest}, not {value!r}")
-
-    def _encode(self, X: Sequence[Any], y: Any) -> tuple[NDArray[Any], Ints, int]:
-        """The classes, each image's index among them, and a seed."""
-        y = column_or_1d(y)
-        check_classification_targets(y)
-        if len(X) != len(y):
-            raise ValueError(f"X has {len(X)} images, but y has {len(y)} labels")
-        classes, labels, counts = np.unique(y, return_inverse=True, return_counts=True)
-        check_class_sizes(classes.tolist(), counts.tolist())
-        if isinstance(self.random_state, Integral):
-            return classes, labels, int(self.random_state)
-        return classes, labels, int(check_random_state(self.random_state).randint(2**31 - 1))
-
-    def _asked(self, X: Sequence[Any]) -> list[Any]:
-        check_is_fitted(self)
-        if not len(X):
-            raise ValueError("X holds no image")
-        return list(X)
-
-    def predict(self, X: Sequence[Any]) -> NDArray[Any]:
-        """The most probable class of each image."""
-        best = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[best]
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.two_d_array = False
-        return tags
-
-
-def _images(X: Sequence[ArrayLike]) -> list[ArrayLike]:
-    if isinstance(X, np.ndarray) and X.ndim == 3 and X.shape[2] == 3:
-        raise ValueError("X must be a list of images; put a single image in a list")
-    return list(X)
-
-
-class CompositionalClassifier(_Classifier):
+class CompositionalClassifier(ImageClassifier):
     """Ommer, Sauter and Buhmann's compositional hierarchy. It needs only images and labels.
 
     ``X`` is a list of images of any sizes: uint8 arrays, grey or RGB, or anything that
@@ -128,7 +68,7 @@ class CompositionalClassifier(_Classifier):
         self._require("shift_width", Real, 1)
         if self.side is not None:
             self._require("side", Integral, 20)
-        images = _images(X)
+        images = image_list(X)
         classes, labels, seed = self._encode(images, y)
         bags, shape = BagSettings(self.temperature), ShapeSettings(shift_width=self.shift_width)
         with workers(self.n_jobs):
@@ -138,22 +78,13 @@ class CompositionalClassifier(_Classifier):
 
     def predict_proba(self, X: Sequence[ArrayLike]) -> Floats:
         """Eq. 18 for each image and each of ``classes_``."""
-        images = self._asked(_images(X))
+        images = self._asked(image_list(X))
         with workers(self.n_jobs):
             logs = [self.model_.recognise(images[s]).log_posterior for s in spans(len(images), 960)]
         return np.exp(np.vstack(logs))
 
 
-def _part_count(X: Sequence[Specimen]) -> int:
-    if not all(isinstance(specimen, Specimen) for specimen in X):
-        raise ValueError("X must be a list of partwhole.xie.Specimen(image, box, points)")
-    shapes = {np.shape(specimen.points) for specimen in X}
-    if len(shapes) != 1 or min(shapes)[1:] != (2,) or not min(shapes)[0]:
-        raise ValueError(f"every specimen needs points of one shape (parts, 2), not {shapes}")
-    return min(shapes)[0]
-
-
-class PartMatchingClassifier(_Classifier):
+class PartMatchingClassifier(ScoringClassifier):
     """Xie, Tian, Yan and Zhang's Hierarchical Part Matching.
 
     ``X`` is a list of ``partwhole.xie.Specimen``: an image with a box and the locations of its
@@ -225,9 +156,7 @@ class PartMatchingClassifier(_Classifier):
         self._require("order", Integral, 0)
         self._require("background_penalty", Real, 0.01)
         self._require("C", Real, 1e-6)
-        (classes, labels, seed), parts = self._encode(X, y), _part_count(X)
-        if self.part_names is not None and len(self.part_names) != parts:
-            raise ValueError(f"part_names has {len(self.part_names)} names for {parts} parts")
+        (classes, labels, seed), parts = self._encode(X, y), part_count(X, self.part_names)
         segmenter = Segmenter(background_penalty=float(self.background_penalty))
         layout = self.words, self._groups(parts), segmenter, self.side_bases, self.order
         with workers(self.n_jobs):
@@ -237,16 +166,7 @@ class PartMatchingClassifier(_Classifier):
 
     def _scores(self, X: Sequence[Specimen]) -> Floats:
         specimens = self._asked(X)
-        if (found := _part_count(specimens)) != (parts := self.model_.representation.parts):
+        if (found := part_count(specimens)) != (parts := self.model_.representation.parts):
             raise ValueError(f"the model knows {parts} parts, but the specimens have {found}")
         with workers(self.n_jobs):
             return self.model_.region_scores(specimens).sum(axis=1, dtype=float)
-
-    def decision_function(self, X: Sequence[Specimen]) -> Floats:
-        """The SVM's score for each of ``classes_``; with two classes, the second's alone."""
-        scores = self._scores(X)
-        return scores[:, 1] if scores.shape[1] == 2 else scores
-
-    def predict_proba(self, X: Sequence[Specimen]) -> Floats:
-        """A softmax of the scores, calibrated on training images. This is ours, not the paper's."""
-        return softmax(self._scores(X) * self.model_.sharpness, axis=1)

@@ -18,17 +18,20 @@ from sklearn.utils.validation import check_is_fitted
 
 from partwhole import __version__
 from partwhole.arrays import Arrays
+from partwhole.beyond.birds import FindingModel
 from partwhole.errors import InputError
 from partwhole.files import atomic_write
 from partwhole.models.estimators import CompositionalClassifier, PartMatchingClassifier
+from partwhole.models.finding import PartFindingClassifier
 from partwhole.ommer.model import CompositionalModel
 from partwhole.xie.model import MatchingModel
 
 FORMAT = 1
-Classifier = CompositionalClassifier | PartMatchingClassifier
+Classifier = CompositionalClassifier | PartMatchingClassifier | PartFindingClassifier
 _METHODS = {
     "ommer": (CompositionalClassifier, CompositionalModel),
     "xie": (PartMatchingClassifier, MatchingModel),
+    "beyond": (PartFindingClassifier, FindingModel),
 }
 
 
