@@ -43,7 +43,7 @@ def _data(args: Arguments) -> bool:
 
 
 def _reproduce(args: Arguments) -> None:
-    from partwhole.experiments.reproduce import DEFAULT_GROUPS, reproduce
+    from partwhole.experiments.reproduce import reproduce
     from partwhole.places import cache_root, data_root
 
     places = data_root(args.data), cache_root(args.cache), args.out
@@ -51,17 +51,18 @@ def _reproduce(args: Arguments) -> None:
         name: getattr(args, name)
         for name in ("classes", "splits", "seed", "resave", "jobs", "originals")
     }
-    reproduce(args.paper, *places, args.only or DEFAULT_GROUPS, **options)
+    reproduce(args.paper, *places, args.only, **options)
 
 
 def _claims(args: Arguments) -> None:
     import pandas as pd
 
-    from partwhole.experiments.published import compare
+    from partwhole.experiments.published import compare, compare_ours
     from partwhole.experiments.records import read_records
     from partwhole.places import committed_results
 
-    rows = [row._asdict() for row in compare(read_records(args.results or committed_results()))]
+    records = read_records(args.results or committed_results())
+    rows = [row._asdict() for row in compare(records) + compare_ours(records)]
     table = pd.DataFrame(rows).astype({"measured": float, "spread": float})
     print(json.dumps(rows, indent=1) if args.json else table.to_string(index=False, na_rep="-"))
 
@@ -116,8 +117,8 @@ def make_parser() -> argparse.ArgumentParser:
         return sub.add_argument
 
     root = "the data root (default: PARTWHOLE_DATA, else the user's cache folder)"
-    marks = "boxes and points for xie: a COCO keypoints file, or a folder in CUB's layout"
-    papers = ("ommer", "xie")
+    marks = "boxes and points for xie or beyond: a COCO keypoints file, or a folder in CUB's layout"
+    papers = ("ommer", "xie", "beyond")
 
     add = command("build", _build, "Execute every chapter and render the book.")
     where = "a checkout, or a new folder that first gets the packaged book (default: .)"
@@ -130,10 +131,13 @@ def make_parser() -> argparse.ArgumentParser:
     add("--from", dest="archive", type=Path, help="the official archive, downloaded by hand")
     add("--data", type=Path, metavar="ROOT", help=root)
 
-    add = command("reproduce", _reproduce, "Run a paper's experiments, and write records.", True)
+    add = command("reproduce", _reproduce, "Run experiments, and write their records.", True)
     add("paper", choices=papers)
     add("--data", type=Path, metavar="ROOT", help=root)
-    groups = "baseline, paper, controls (the default three), selection, or for xie, copy"
+    groups = (
+        "for a paper: baseline, paper, controls (the default three), selection, or for xie, copy; "
+        "for beyond: birds, objects (the default two)"
+    )
     add("--only", action="append", metavar="GROUP", help=f"{groups}; may be repeated")
     add("--classes", type=_between(2), metavar="N", help="only the first N classes")
     add("--splits", type=_between(1), metavar="N", help="at most N random splits")
@@ -156,7 +160,10 @@ def make_parser() -> argparse.ArgumentParser:
     add("--annotations", type=Path, metavar="FILE", help=marks)
     add("--seed", type=_between(0), default=0, metavar="S", help="for the codebook")
     add(
-        "--words", type=_between(40), metavar="N", help="the codebook's size (default: the paper's)"
+        "--words",
+        type=_between(40),
+        metavar="N",
+        help="the codebook's size (default: the method's)",
     )
 
     add = command("predict", _predict, "Label images with a trained model.", True)

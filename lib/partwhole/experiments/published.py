@@ -1,7 +1,8 @@
 """The papers' numbers, ours beside them, and the rule that gives each its verdict."""
 
 import csv
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,23 @@ from partwhole.experiments.records import Record
 from partwhole.places import shipped
 
 TOLERANCE = 2.0  # points
+
+
+class Goal(NamedTuple):
+    """For one of our own rows: the published figure to beat, whose it is, and what we aimed at."""
+
+    protocol: str
+    published: float
+    source: str
+    target: float
+
+
+GOALS = {
+    "ours.cub.parts": Goal("fixed", 66.35, "Xie et al.", 75),
+    "ours.cub.box": Goal("fixed", 57.8, "Göring et al.", 62),
+    "ours.cub.nothing": Goal("fixed", 33.91, "Xie et al.'s baseline, which has the box", 50),
+    "ours.caltech": Goal("30", 78.68, "VLFeat", 79),
+}
 
 
 class Comparison(NamedTuple):
@@ -49,18 +67,39 @@ def verdict(published: float, measured: float) -> str:
     return "higher" if measured > published else "lower"
 
 
+def _compare(
+    identifier: str,
+    published: float,
+    record: Record | None,
+    protocol: str,
+    judge: Callable[[float], str],
+) -> Comparison:
+    if record is None:
+        return Comparison(identifier, published, None, None, "not yet measured")
+    values = sparseness(record) if identifier == "ommer.sparseness" else record.scores(protocol)
+    measured = round(float(values.mean()), 2)
+    spread = round(float(values.std(ddof=1)), 2) if len(values) > 1 else None
+    judged = "subset" if record.about["subset"] else judge(measured)
+    return Comparison(identifier, published, measured, spread, judged)
+
+
 def compare(records: Mapping[str, Record]) -> list[Comparison]:
     """Every published number, with what the records say about it."""
-    rows = []
-    for identifier, row in published_rows().items():
-        name, protocol, published = row["record"], row["protocol"], float(row["value"])
-        if name not in records:
-            rows.append(Comparison(identifier, published, None, None, "not yet measured"))
-            continue
-        record = records[name]
-        values = sparseness(record) if name == "ommer.sparseness" else record.scores(protocol)
-        measured = round(float(values.mean()), 2)
-        spread = round(float(values.std(ddof=1)), 2) if len(values) > 1 else None
-        judged = "subset" if record.about["subset"] else verdict(published, measured)
-        rows.append(Comparison(identifier, published, measured, spread, judged))
-    return rows
+    return [
+        _compare(name, value, records.get(row["record"]), row["protocol"], partial(verdict, value))
+        for name, row in published_rows().items()
+        for value in [float(row["value"])]
+    ]
+
+
+def _progress(goal: Goal, measured: float) -> str:
+    side = "higher" if measured > goal.published else "lower"
+    return f"{side}; our target of {goal.target} {'met' if measured >= goal.target else 'missed'}"
+
+
+def compare_ours(records: Mapping[str, Record]) -> list[Comparison]:
+    """Our own methods' rows, against the figures that they set out to beat."""
+    return [
+        _compare(name, goal.published, records.get(name), goal.protocol, partial(_progress, goal))
+        for name, goal in GOALS.items()
+    ]

@@ -1,7 +1,7 @@
 """``partwhole reproduce``: the groups of experiments, what they cost, and running them."""
 
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +9,9 @@ import joblib
 import numpy as np
 
 from partwhole.data import manifest
+from partwhole.data.dataset import Dataset
 from partwhole.errors import InputError
+from partwhole.experiments.beyond import birds, objects
 from partwhole.experiments.ommer import rows as ommer_rows
 from partwhole.experiments.ommer import selection as ommer_selection
 from partwhole.experiments.ommer import studies as ommer_studies
@@ -30,6 +32,17 @@ class Group:
     steps: Sequence[Callable[[Run], None]]
     core_minutes: float
     gigabytes: float
+    default: bool = True
+
+
+@dataclass(frozen=True)
+class Programme:
+    """The groups on one data set. The first holds the stages that all of them share."""
+
+    data: str
+    cache: str
+    splits: int
+    groups: Mapping[str, Group]
 
 
 def _on_rows(*steps: Callable[[xie_rows.Rows], None]) -> list[Callable[[Run], None]]:
@@ -41,33 +54,40 @@ def _on_rows(*steps: Callable[[xie_rows.Rows], None]) -> list[Callable[[Run], No
     return [run_all]
 
 
-DATA = {"ommer": "caltech101", "xie": "cub"}
-DEFAULT_GROUPS = ("baseline", "paper", "controls")
-GROUPS = {
-    "ommer": {
-        "baseline": Group([ommer_rows.baseline], 12, 1.7),
-        "paper": Group([ommer_rows.paper, ommer_rows.sparseness], 85, 0.7),
-        "controls": Group(
-            [
-                ommer_rows.controls,
-                ommer_studies.levels,
-                ommer_studies.approximation,
-                ommer_studies.joint,
-            ],
-            110,
-            0.8,
+_OMMER_CONTROLS = [
+    ommer_rows.controls,
+    ommer_studies.levels,
+    ommer_studies.approximation,
+    ommer_studies.joint,
+]
+_OMMER = {
+    "baseline": Group([ommer_rows.baseline], 12, 1.7),
+    "paper": Group([ommer_rows.paper, ommer_rows.sparseness], 85, 0.7),
+    "controls": Group(_OMMER_CONTROLS, 110, 0.8),
+    "selection": Group([ommer_selection.select_bags, ommer_selection.select_shape], 50, 2.2, False),
+}
+_XIE = {
+    "baseline": Group(_on_rows(xie_rows.Rows.baseline), 50, 10.0),
+    "paper": Group(_on_rows(xie_rows.Rows.paper, xie_studies.structure), 120, 0.6),
+    "controls": Group(
+        _on_rows(xie_rows.Rows.controls, xie_studies.phrases, xie_studies.masks), 35, 0.1
+    ),
+    "selection": Group(_on_rows(lambda rows: xie_selection.select(rows.stages)), 30, 0.1, False),
+    "copy": Group([xie_rows.copy_cost], 28, 2.2, False),
+}
+PROGRAMMES = {
+    "ommer": [Programme("caltech101", "ommer", ommer_rows.BASELINE_SPLITS, _OMMER)],
+    "xie": [Programme("cub", "xie", xie_rows.SPLITS, _XIE)],
+    "beyond": [
+        Programme("cub", "birds", 1, {"birds": Group([birds.measure], 100, 12)}),
+        # It shares the paper's cache, and so finds the curves there.
+        Programme(
+            "caltech101",
+            "ommer",
+            ommer_rows.FULL_SPLITS,
+            {"objects": Group([objects.measure], 70, 12)},
         ),
-        "selection": Group([ommer_selection.select_bags, ommer_selection.select_shape], 50, 2.2),
-    },
-    "xie": {
-        "baseline": Group(_on_rows(xie_rows.Rows.baseline), 50, 10.0),
-        "paper": Group(_on_rows(xie_rows.Rows.paper, xie_studies.structure), 120, 0.6),
-        "controls": Group(
-            _on_rows(xie_rows.Rows.controls, xie_studies.phrases, xie_studies.masks), 35, 0.1
-        ),
-        "selection": Group(_on_rows(lambda rows: xie_selection.select(rows.stages)), 30, 0.1),
-        "copy": Group([xie_rows.copy_cost], 28, 2.2),
-    },
+    ],
 }
 
 
@@ -89,12 +109,20 @@ def _announce(groups: Sequence[Group], first: Group, share: float, cache: Path, 
         raise InputError(f"{cache}: too little free space; make room, or choose another --cache")
 
 
+def _select(name: str, root: Path | None, classes: int | None) -> Dataset:
+    data = manifest.load(name, root)
+    data = data.select(data.labels < (classes or len(data.classes)))
+    if len(data.classes) < 2 or np.bincount(data.labels).min() < 5:
+        raise InputError("the experiments need at least 2 classes, with at least 5 images in each")
+    return data
+
+
 def reproduce(
     paper: str,
     root: Path | None,
     cache: Path,
     out: Path,
-    only: Sequence[str] = DEFAULT_GROUPS,
+    only: Sequence[str] | None = None,
     classes: int | None = None,
     splits: int | None = None,
     seed: int = 0,
@@ -102,27 +130,33 @@ def reproduce(
     jobs: int = -1,
     originals: Path | None = None,
 ) -> None:
-    """Run one paper's experiments, and write each record as soon as it is measured."""
-    groups = GROUPS[paper]
+    """Check all the inputs, then run the experiments, writing each record when it is measured."""
+    groups = {name: group for each in PROGRAMMES[paper] for name, group in each.groups.items()}
+    only = only or [name for name, group in groups.items() if group.default]
     if unknown := [name for name in only if name not in groups]:
         raise InputError(f"{paper} has no group {unknown[0]!r}; choose from {', '.join(groups)}")
-    data, described = manifest.load(DATA[paper], root), manifest.read_manifest(DATA[paper])
     if root is not None and cache.resolve().is_relative_to(root.resolve()):
         raise InputError(f"{cache}: the cache cannot lie in the data root; choose another --cache")
-    data = data.select(data.labels < (classes or len(data.classes))).resaved(resave)
-    if len(data.classes) < 2 or np.bincount(data.labels).min() < 5:
-        raise InputError("the experiments need at least 2 classes, with at least 5 images in each")
-    untouched = manifest.load("cub", originals) if originals else None
-    if untouched and not set(data.select(data.labels < 50).ids) <= set(untouched.ids):
-        raise InputError(f"{originals}: it lacks some images of the first 50 species")
-    usual = xie_rows.SPLITS if paper == "xie" else ommer_rows.BASELINE_SPLITS
-    subset = bool(not manifest.is_whole(data) or (splits or usual) < usual)
-    if subset and (out.resolve() == committed_results().resolve() or out.match("book/results")):
-        raise InputError(f"{out}: only a full run may replace these records; choose another --out")
-    chosen = [groups[name] for name in groups if name in only]
-    _announce(chosen, groups["baseline"], len(data) / described["images"], cache / paper, jobs)
+    if originals and "copy" not in only:
+        raise InputError("--originals is for `partwhole reproduce xie --only copy` alone")
+    untouched, planned = manifest.load("cub", originals) if originals else None, []
+    for programme in PROGRAMMES[paper]:
+        if not (chosen := [group for name, group in programme.groups.items() if name in only]):
+            continue
+        data = _select(programme.data, root, classes).resaved(resave)
+        if untouched and not set(data.select(data.labels < 50).ids) <= set(untouched.ids):
+            raise InputError(f"{originals}: it lacks some images of the first 50 species")
+        subset = not manifest.is_whole(data) or (splits or programme.splits) < programme.splits
+        if subset and (out.resolve() == committed_results().resolve() or out.match("book/results")):
+            raise InputError(
+                f"{out}: only a full run may replace its records; choose another --out"
+            )
+        share = len(data) / manifest.read_manifest(programme.data)["images"]
+        run = Run(data, cache / programme.cache, out, seed, splits, bool(subset), untouched)
+        _announce(chosen, next(iter(programme.groups.values())), share, run.cache, jobs)
+        planned.append((run, [step for group in chosen for step in group.steps]))
     out.mkdir(parents=True, exist_ok=True)
-    run = Run(data, cache / paper, out, seed, splits, subset, untouched)
-    for group in chosen:
-        for step in group.steps:
+    for run, steps in planned:
+        run.start_clock()
+        for step in steps:
             step(run)

@@ -78,6 +78,10 @@ class Run:
     def __post_init__(self) -> None:
         provenance()
 
+    def start_clock(self) -> None:
+        """Count the first record's seconds from now."""
+        self._clock = time.monotonic()
+
     @cached_property
     def inputs(self) -> list[Keyed]:
         """The images in chunks, as a source for stages."""
