@@ -63,6 +63,28 @@ def test_cubs_layout_and_coco_give_the_same_model(run, tmp_path):
     assert "pass --annotations" in run("predict", tmp_path / "a", images[0])[2]
 
 
+def test_our_model_takes_bare_photographs_or_boxes_or_points(run, tmp_path):
+    write_birds(known := tmp_path / "known", 3)
+    model, images = tmp_path / "model", sorted(known.rglob("bird [123].png"))
+    assert run("train", "beyond", known, "--out", model, "--words", 40)[0] == 0
+    coco = json.loads((known / "coco.json").read_text())
+    for entry in coco["categories"] + coco["annotations"]:
+        del entry["keypoints"]
+    (boxes := tmp_path / "boxes.json").write_text(json.dumps(coco))
+    confidences = set()
+    for options in (
+        ["--explain", tmp_path / "why"],
+        ["--annotations", boxes],
+        ["--annotations", known],
+    ):
+        status, out, _ = run("predict", model, *images, "--json", *options)
+        assert status == 0
+        assert [answer["label"] for answer in json.loads(out)] == [p.parent.name for p in images]
+        confidences.add(tuple(answer["confidence"] for answer in json.loads(out)))
+    assert len(confidences) == 3 and len(list((tmp_path / "why").iterdir())) == 3
+    assert '"keypoints"' in run("train", "beyond", known, "--annotations", boxes, "--out", model)[2]
+
+
 def test_small_classes_and_missing_annotations_are_named_before_training(run, tmp_path):
     write_birds(tmp_path, 3)
     extra = tmp_path / "images" / "001.bird" / "unmarked.png"

@@ -75,6 +75,11 @@ def test_the_cache_stays_out_of_the_data_root(root, capsys):
     assert "cannot lie in the data root" in capsys.readouterr().err
 
 
+def test_originals_without_their_group_are_refused(root, tmp_path, capsys):
+    assert main(command(root, tmp_path, "--originals", root)) == 1
+    assert "--only copy" in capsys.readouterr().err
+
+
 def test_the_defaults_are_what_the_searches_chose():
     results = Results()
 

@@ -10,6 +10,7 @@ from partwhole.models import load_model, save_model
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "model_format1"
 ITEMS = {"ommer": toys.arrangements(2, seed=9)[0], "xie": toys.birds(1, seed=9)[0]}
+ITEMS["beyond"] = [bird.image for bird in ITEMS["xie"]] + ITEMS["xie"]
 
 
 def members(path):

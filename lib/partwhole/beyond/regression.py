@@ -27,7 +27,7 @@ def fit_regression(
     features: Floats, targets: Floats, scale: Floats, rank: int, ridge: float, seed: int
 ) -> Regression:
     """Least squares on ``rank`` random landmarks, plus ``ridge`` times f's squared kernel norm."""
-    scale, offset = scale.astype(np.float32), targets.mean(axis=0, dtype=float).astype(np.float32)
+    scale, offset = scale.astype(np.float32), np.asarray(targets.mean(0, dtype=float), np.float32)
     landmarks = features[np.random.default_rng(seed).permutation(len(features))[:rank]] * scale
     system = ridge * gaussian_kernel(landmarks, landmarks).astype(float)
     system.flat[:: len(system) + 1] += 1e-3  # landmarks may repeat
