@@ -5,6 +5,9 @@ READY := .venv/ready
 # The checks must pass with the data and without it, so they never look at it.
 NO_DATA := PARTWHOLE_DATA=none PARTWHOLE_RESULTS= PATH="$(CURDIR)/$(BIN):$$PATH"
 
+# Two workers, with one thread each.
+PYTEST := $(NO_DATA) OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2
+
 .PHONY: book test test-all lab notebooks
 
 book: $(READY)
@@ -14,10 +17,10 @@ test: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(NO_DATA) $(BIN)/pytest -q --nbval --nbval-current-env tests lib $(wildcard book/*.ipynb)
+	$(PYTEST) --dist loadfile --nbval --nbval-current-env tests lib $(wildcard book/*.ipynb)
 
 test-all: test
-	$(NO_DATA) $(BIN)/pytest -q -m slow tests
+	$(PYTEST) --dist loadgroup -m slow tests
 
 lab: $(READY)
 	$(BIN)/jupyter lab book

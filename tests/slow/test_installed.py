@@ -10,6 +10,7 @@ pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[2]
 
 
+@pytest.mark.xdist_group("wheel")
 def test_a_wheel_labels_and_explains_real_photographs(from_wheel, samples, tmp_path):
     new = []
     for name in ("Motorbikes", "lotus", "pagoda"):

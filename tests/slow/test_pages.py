@@ -15,7 +15,7 @@ from urllib.parse import unquote, urlsplit
 import pytest
 from playwright.sync_api import expect
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("wheel")]
 BOOK = Path(__file__).parents[2] / "book"
 PAGES = sorted(path.stem for ending in ("py", "md") for path in BOOK.glob(f"*.{ending}"))
 

@@ -23,7 +23,8 @@ def _is_empty(folder: Path) -> bool:
 def build(folder: Path, results: Path | None) -> Path:
     """Execute every chapter and render the HTML. Returns the first page."""
     environment = os.environ | {
-        "PARTWHOLE_DATA": str(r.resolve() if (r := data_root()) else "none")
+        "PARTWHOLE_DATA": str(r.resolve() if (r := data_root()) else "none"),
+        "OMP_NUM_THREADS": "1",  # several chapters run at once
     }
     if results is not None:
         if not read_records(results):

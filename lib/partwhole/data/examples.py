@@ -75,3 +75,13 @@ def cub_birds(*wanted: tuple[str, int]) -> tuple[list[Specimen], str]:
         Specimen(np.asarray(data.images[i]), data.boxes[i], data.points[i]) for (i,) in found
     ]
     return specimens, "From CUB-200-2011."
+
+
+def known_and_new_birds(known: int, new: int) -> tuple[list[Specimen], list[Specimen], str]:
+    """Random training and test birds, or else drawn ones, of which 45 suffice; and which it is."""
+    data, rng = present("cub"), np.random.default_rng(0)
+    if data is None or data.boxes is None or data.points is None:
+        return toys.birds(15)[0], toys.birds(new, seed=1)[0][:new], DRAWN
+    birds, train = [*map(Specimen, data.images, data.boxes, data.points)], data.fixed_train
+    first, second = (rng.permutation(np.flatnonzero(train == side)) for side in (True, False))
+    return [birds[i] for i in first[:known]], [birds[i] for i in second[:new]], "From CUB-200-2011."

@@ -24,10 +24,10 @@ class Goal(NamedTuple):
 
 
 GOALS = {
-    "ours.cub.parts": Goal("fixed", 66.35, "Xie et al.", 75),
-    "ours.cub.box": Goal("fixed", 57.8, "Göring et al.", 62),
-    "ours.cub.nothing": Goal("fixed", 33.91, "Xie et al.'s baseline, which has the box", 50),
-    "ours.caltech": Goal("30", 78.68, "VLFeat", 79),
+    "ours.cub.parts": Goal("fixed", 66.35, "Xie and colleagues", 75),
+    "ours.cub.box": Goal("fixed", 57.8, "Göring and colleagues", 62),
+    "ours.cub.nothing": Goal("fixed", 33.91, "Xie's baseline, which has the box", 50),
+    "ours.caltech": Goal("30", 78.68, "VLFeat's best recipe", 79),
 }
 
 

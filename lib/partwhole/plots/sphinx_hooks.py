@@ -1,7 +1,8 @@
-"""Two repairs to the rendered pages, as a Sphinx extension."""
+"""A Sphinx extension: two repairs to the rendered pages, and chapters that run side by side."""
 
 from typing import Any
 
+import joblib
 from docutils import nodes
 
 
@@ -20,6 +21,7 @@ def _drop_thebe(app: Any, name: str, template: str, context: dict[str, Any], _: 
 
 def setup(app: Any) -> dict[str, bool]:
     """Sphinx calls this."""
+    app.parallel = min(joblib.cpu_count(), 4)  # Jupyter Book has no option for this
     app.connect("doctree-resolved", _describe_figures)
     app.connect("html-page-context", _drop_thebe)
     return {"parallel_read_safe": True}
