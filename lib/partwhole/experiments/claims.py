@@ -47,7 +47,7 @@ def _pairs(records: Records) -> Finding:
     for pairs, joint in (trials[:2], trials[2:]):
         met += [pairs["accuracy"] >= joint["accuracy"]]
         met += [pairs["processor_seconds"] < joint["processor_seconds"]]
-        both = [f"{t['accuracy']:.1f}% in {t['processor_seconds']:.0f} s" for t in (pairs, joint)]
+        both = [f"{t['accuracy']:.1f}% in {t['processor_seconds']:.1f} s" for t in (pairs, joint)]
         lines.append(f"On {pairs['samples']}: pairs {both[0]}, joint {both[1]}.")
     return met, " ".join(lines)
 
