@@ -26,6 +26,12 @@ parts:
     chapters:
       - file: book/16_side_by_side.ipynb
       - file: book/17_own_images.ipynb
+  - caption: Past the papers
+    chapters:
+      - file: book/18_fisher.ipynb
+      - file: book/19_finding.ipynb
+      - file: book/20_objects.ipynb
+      - file: book/21_speed.ipynb
   - caption: Appendix
     chapters:
       - file: book/report.ipynb

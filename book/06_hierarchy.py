@@ -11,6 +11,7 @@ from itertools import combinations
 import numpy as np
 
 from partwhole.data import examples
+from partwhole.experiments.results import Results
 from partwhole.ommer import learn_codebook
 from partwhole.ommer.hierarchy import Tree, singles
 from partwhole.ommer.patches import Histograms
@@ -24,10 +25,10 @@ from partwhole.ommer.pipeline import (
 from partwhole.ommer.scene import curve_leaves, describe, make_scene
 from partwhole.ommer.settings import BagSettings, GroupingSettings
 from partwhole.plots.ommer import draw_patches, draw_tree
-from partwhole.plots.page import animate, show
+from partwhole.plots.page import animate, say, show
 from partwhole.plots.style import panels
 
-settings = GroupingSettings()
+results, settings = Results(), GroupingSettings()
 
 # %% [markdown]
 # We take a small problem, with four classes of ten images. A *scene* is what the model knows of an image: its whole bag and its leaves.
@@ -50,7 +51,7 @@ first = fit_first_posterior(scenes, labels, settings)
 # :::{admonition} Where the paper is silent, and a shortcut of ours
 # The bag of a merged pair is "the mixture over its constituent feature histograms". That may mean equal halves of the two bags, or eq. 7 on the union of their patches. We chose equal halves on training images.
 #
-# On all of Caltech-101 there are about 278,000 pairs. For this first posterior alone, we approximate the kernel through 384 of them (Nyström's method).
+# On all of Caltech-101 there are about 278,000 pairs. For this first posterior alone, we approximate the kernel through 384 of them (Nyström's method). The [results](08_ommer_results.ipynb) measure what that changes.
 # :::
 #
 # ## Growing the tree
@@ -153,7 +154,7 @@ show(
 )
 
 # %% [markdown]
-# Notice the tree's shape. The paper's sketch suggests separate limbs that meet near the root. Ours is closer to a chain: once a node is convincing, its unions beat every fresh pair, and it swallows the leaves one by one.
+# Notice the tree's shape. The paper's sketch suggests separate limbs that meet near the root. Ours is closer to a chain: once a node is convincing, its unions beat every fresh pair, and it swallows the leaves one by one. That will matter for the results.
 #
 # ## Learning again, and grouping without a label
 #
@@ -169,8 +170,31 @@ second = retrain(local_maxima(scenes, trees, settings), labels, settings)
 assert grow(scenes[example], second, lambda P: P.max(axis=1)) == unlabelled.merges
 
 # %% [markdown]
-# Eq. 12 seeks confidence, whether right or wrong.
-#
+# Eq. 12 seeks confidence, whether right or wrong. Does it find the true class? We can look, on test images of the whole data set.
+
+# %% tags=["remove-input"]
+record = results.ours["ommer.levels"]
+figure, axes = panels(2, height=2.5)
+for kind, style in (("greedy", "o-"), ("random", "s--")):
+    size = record[f"{kind}_leaves"]
+    for axis, name, scale in zip(axes, ("posterior", "right"), (1, 100), strict=True):
+        means = [
+            scale * record[f"{kind}_{name}"][size == n].mean(dtype=float)
+            for n in range(1, 15)
+        ]
+        axis.plot(range(1, 15), means, style, ms=4, label=f"{kind} tree")
+axes[0].set(xlabel="leaves in the node", ylabel="posterior of the true class", ylim=0)
+axes[1].set(
+    xlabel="leaves in the node", ylabel="nodes labelled right, per cent", ylim=0
+)
+axes[0].legend()
+show(
+    figure,
+    "How much a node knows of the true class, by its size, on Caltech-101's test images. A random tree of the same leaves is the control.",
+)
+say(results.verdicts("levels"))
+
+# %% [markdown]
 # ## Summary
 #
 # - A first posterior, learned from all pairs of leaves, guides a greedy binary tree (eqs. 10-11).

@@ -10,13 +10,14 @@ import numpy as np
 from scipy.special import softmax
 
 from partwhole.data import toys
+from partwhole.experiments.results import Results
 from partwhole.models import CompositionalClassifier
 from partwhole.ommer.shape import Calibration, centre_weights, combine, parzen_densities
 from partwhole.plots.ommer import draw_network, draw_shifts
-from partwhole.plots.page import show
+from partwhole.plots.page import say, show, table
 from partwhole.plots.style import panels, picture
 
-rng = np.random.default_rng(0)
+results, rng = Results(), np.random.default_rng(0)
 
 # %% [markdown]
 # ## Where is the object?
@@ -180,6 +181,20 @@ print(
 #
 # The local classifier's kernel is a product of three Gaussians, on the shift and on the two bags, since pixels and probabilities share no scale.
 # :::
+
+# %% tags=["remove-input"]
+rows = {
+    "eq. 18 as printed": "ommer.control.uncalibrated",
+    "floor and two powers": "ommer.control.powers",
+    "all four numbers": "ommer.full",
+}
+table(results.rows(rows, [30]))
+say(
+    results.conclude(
+        lambda records: records["ommer.control.uncalibrated"].scores(30).mean() < 1,
+        "On Caltech-101, the uncalibrated product does even worse than guessing.",
+    )
+)
 
 # %% [markdown]
 # ## Does it see arrangement?

@@ -75,9 +75,21 @@ assert given.score([turned(bird) for bird in birds], species) > 0.8
 # ## What the controls showed
 
 # %% tags=["remove-input"]
-figure, axis = panels(height=2.6)
+figure, axes = panels(1, 2, height=4.4, sharex=True, height_ratios=[3, 5])
 draw_gains(
-    axis,
+    axes[0],
+    {
+        "local parts and their shifts": results.gain(
+            "ommer.control.leaves", "ommer.baseline", 30
+        ),
+        "curves, not clusters": results.gain(
+            "ommer.full", "ommer.control.clusters", 30
+        ),
+        "the hierarchy": results.gain("ommer.full", "ommer.control.leaves", 30),
+    },
+)
+draw_gains(
+    axes[1],
     {
         "cells around given points": results.gain(
             "xie.control.voronoi", "xie.baseline", 20
@@ -92,28 +104,32 @@ draw_gains(
         ),
     },
 )
-axis.set(
+axes[0].set_title("Compositional hierarchies, Caltech-101")
+axes[1].set(
     title="Hierarchical Part Matching, CUB-200-2011, 20 training images",
     xlabel="points gained",
 )
 show(
     figure,
-    "What each idea adds, with 95% intervals of the paired differences. The first step, local parts that are put in correspondence, gains most.",
+    "What each idea adds, with 95% intervals of the paired differences. In both papers the first step, local parts that are put in correspondence, gains most.",
 )
 say(
     results.conclude(
-        lambda records: gain(records, "xie.structure3", "xie.refined", 20).mean < 2,
-        "HPM has a hierarchy in its title, but that does not carry the result.",
+        lambda records: (
+            gain(records, "ommer.full", "ommer.control.leaves", 30).mean < 0
+            and gain(records, "xie.structure3", "xie.refined", 20).mean < 2
+        ),
+        "Both papers have a hierarchy in their titles, and in neither does it carry the result.",
     )
-    + " What counts is comparing like with like. We have no such records for the compositional model."
+    + " What counts is comparing like with like."
 )
 
 # %% [markdown]
 # ## Summary
 #
-# - Both methods put local parts in correspondence: one by position, and one by name.
+# - Both methods win by putting local parts in correspondence: one by position, and one by name.
 # - Names withstand a change of pose, but have to be supplied.
-# - One method's groups replace their parts, and the other's stand beside them.
+# - A group helps a little when it stands beside its parts, and can harm when it replaces them.
 #
 # ## Exercises
 #

@@ -3,7 +3,7 @@
 #
 # Both methods are available as scikit-learn classifiers, and from the command line. They run the same code as the experiments. This chapter trains each on files, as you would on your own. It needs none of the theory.
 #
-# Which one? The compositional model needs only a folder for each class, and suits objects in a stable pose. Hierarchical Part Matching needs a box and named points on *every* image, new ones included, and suits fine differences.
+# Which one? The compositional model needs only a folder for each class, and suits objects in a stable pose. Hierarchical Part Matching needs a box and named points on *every* image, new ones included, and suits fine differences. [Our own variant](19_finding.ipynb), `partwhole train beyond`, needs those only for training, and is more accurate when it has them.
 
 # %%
 import json

@@ -5,7 +5,7 @@
 
 # %% tags=["remove-input"]
 from partwhole.data import examples
-from partwhole.experiments.results import Results
+from partwhole.experiments.results import Results, gain
 from partwhole.ommer.scene import find_base
 from partwhole.plots.ommer import draw_curves
 from partwhole.plots.page import say, show
@@ -33,7 +33,13 @@ show(
 )
 say(
     "- **[Compositional hierarchies](02_bags.ipynb)** (Ommer, Sauter and Buhmann) find curves and merge them into a tree. "
-    + f"Their baseline gets {results.score('ommer.baseline', 30):.1f}% on Caltech-101, against the paper's 41.3. The whole model runs, but we have *no record* to set beside its 53.0."
+    + results.conclude(
+        lambda records: (
+            records["ommer.full"].scores(30).mean() < 51
+            and gain(records, "ommer.control.leaves", "ommer.full", 30).positive
+        ),
+        f"This *did not reproduce*: {results.score('ommer.full', 30):.1f}% on Caltech-101, against the paper's 53.0. Without the tree, we get {results.score('ommer.control.leaves', 30):.1f}%.",
+    )
     + "\n- **[Hierarchical Part Matching](09_baseline.ipynb)** (Xie, Tian, Yan and Zhang) cuts a bird into regions around given points. "
     + results.conclude(
         lambda records: abs(records["xie.gpp40"].scores("fixed").mean() - 66.35) <= 2,
@@ -41,8 +47,13 @@ say(
     )
 )
 
+say(
+    f"[Our own methods](18_fisher.ipynb) build on what worked. They name {results.score('ours.cub.parts', 'fixed'):.1f}% of the birds with the points, "
+    f"and {results.score('ours.cub.nothing', 'fixed'):.1f}% from a bare photograph."
+)
+
 # %% [markdown]
-# [Both](16_side_by_side.ipynb) put back what a bag of words forgets: where things are. Start with [the data](01_data.ipynb), or go to [the verdicts](report.ipynb) or to [your own images](17_own_images.ipynb).
+# [In both papers](16_side_by_side.ipynb), the gain comes from comparing like parts, and hardly from the hierarchy. Start with [the data](01_data.ipynb), or go to [the verdicts](report.ipynb) or to [your own images](17_own_images.ipynb).
 #
 # ## Why read this today?
 #

@@ -6,7 +6,7 @@
 # %% tags=["remove-input"]
 import pandas as pd
 
-from partwhole.experiments.published import TOLERANCE
+from partwhole.experiments.published import TOLERANCE, compare_ours
 from partwhole.experiments.results import Results
 from partwhole.plots.page import say, show, table
 from partwhole.plots.results import draw_agreement
@@ -26,11 +26,15 @@ kinds = {
 for (title, start), marker in zip(kinds.items(), "Dos^v", strict=True):
     own = numbers[numbers.index.str.startswith(start)]
     axis.scatter(own["published"], own["measured"], 22, marker=marker, label=title)
-for name, row in numbers.loc[["ommer.baseline", "ommer.sparseness"]].iterrows():
+for name, row in numbers[numbers.index.str.startswith("ommer")].iterrows():
     axis.annotate(
-        {"ommer.baseline": "bag", "ommer.sparseness": "patches"}[name],
+        {
+            "ommer.baseline": "bag",
+            "ommer.full": "hierarchy",
+            "ommer.sparseness": "patches",
+        }[name],
         (row["published"], row["measured"]),
-        (0, 8),
+        (0, 8) if row["measured"] > row["published"] else (40, -12),
         textcoords="offset points",
         ha="right",
     )
@@ -41,7 +45,7 @@ show(
 )
 counts = numbers["verdict"].value_counts()
 say(
-    f"Of {len(numbers)} published numbers, {counts.get('reproduced', 0)} are reproduced. Ours is higher in {counts.get('higher', 0)}, and lower in {counts.get('lower', 0)}. Not yet measured: {counts.get('not yet measured', 0)}."
+    f"Of {len(numbers)} published numbers, {counts.get('reproduced', 0)} are reproduced. Ours is higher in {counts.get('higher', 0)}, and lower in {counts.get('lower', 0)}."
 )
 
 # %% [markdown]
@@ -51,6 +55,15 @@ say(
 
 # %% tags=["remove-input"]
 table(numbers)
+
+# %% [markdown]
+# ## Our own rows
+#
+# These are no reproductions. Each is set against a published figure, and against the target that we fixed before building it. [The last part](18_fisher.ipynb) has the methods. We know Göring and colleagues' 57.8 at second hand, and have not run their method or VLFeat's recipe.
+
+# %% tags=["remove-input"]
+ours = pd.DataFrame(compare_ours(results.ours)).set_index("id").rename_axis(None)
+table(ours.rename(columns={"published": "to beat"}))
 
 # %% [markdown]
 # ## Other claims
@@ -85,8 +98,8 @@ say(results.verdicts())
 # |---|---|---|
 # | A temperature in Ommer's eq. 5 | The features' scale is not stated. | [Bags](02_bags.ipynb) |
 # | Caltech images over 600 pixels are shrunk | The method has one scale. | 103 images; not measured |
-# | A low-rank kernel for the first posterior | The exact fit takes over an hour for each split. | Not measured |
-# | Calibration of eq. 18 | Its negative power rewards rejected classes. | [Shape model](07_shape.ipynb) |
+# | A low-rank kernel for the first posterior | The exact fit takes over an hour for each split. | [Results](08_ommer_results.ipynb) |
+# | Calibration of eq. 18 | It falls to chance without. | [Shape model](07_shape.ipynb) |
 # | GrabCut at half size, 4 iterations | Time. | [Foreground](10_foreground.ipynb) |
 # | Our own boundary cues under the UCM | gPb is slow, and needs learned weights. | Not measured; [U = 0](15_xie_results.ipynb) shows what ours add |
 # | Our own SIFT, GrabCut and SVM solver | Speed, and no compiled dependency. | Tested against VLFeat, OpenCV and LIBLINEAR |
@@ -132,9 +145,10 @@ for name in ("ommer.selection.bags", "ommer.selection.shape", "xie.selection"):
 # - **Our birds are a copy.** All 11,788 images were re-saved at JPEG quality 75. We [measured the cost](15_xie_results.ipynb) on the 50 species whose originals we have.
 # - **Our copies came from public mirrors**, which `data_manifest/` names. They have the published counts. We could not compare them with the official archives, and the download code was tested against a local server only.
 # - **We had the papers' texts without their figures.** Our figures follow the captions. Ommer's list of references was cut off, so that its pairwise coupling is Hastie and Tibshirani's is our inference.
+# - **Our own methods were designed by informal trials** on training images, which have no records. On Caltech-101 those were the first split's, and some of them are test images in the second.
 # - **The masks' quality is model-labelled.** We had no true masks for CUB-200-2011.
 # - **Each run has one seed.** Xie's rows share one codebook, so their spread leaves out its variation. Only the baseline's was learned apart, on another processor.
-# - **The whole compositional model has no record on the test images**, nor have its controls. The claims that rest on them could not be tested.
+# - **Ommer's controls use the whole model's settings**, and were not tuned for themselves.
 
 # %% tags=["remove-input"]
 about = results.ours["xie.gpp40"].about

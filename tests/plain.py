@@ -49,7 +49,7 @@ def hastie_tibshirani(r, residual):
     """The published iteration, one class at a time, until the equations hold to ``residual``."""
     wins = r.sum(axis=1)
     p = wins / wins.sum()
-    while abs((p[:, None] / (p[:, None] + p)).sum(axis=1) - 0.5 - wins).max() > residual:
+    while np.abs((p[:, None] / (p[:, None] + p)).sum(axis=1) - 0.5 - wins).max() > residual:
         for i in range(len(p)):
             p[i] *= wins[i] / ((p[i] / (p[i] + p)).sum() - 0.5)
         p /= p.sum()

@@ -22,7 +22,7 @@ from partwhole.data import manifest
 from partwhole.data.splits import random_split, shuffled_ranks
 from partwhole.experiments.run import provenance
 from partwhole.ommer import pipeline, scene
-from partwhole.ommer.coupling import LIMIT, couple, expected_wins
+from partwhole.ommer.coupling import LIMIT, couple
 from partwhole.ommer.patches import Histograms
 from partwhole.ommer.settings import BagSettings
 from partwhole.parallel import workers
@@ -39,7 +39,7 @@ from partwhole.xie.structure import published_structure
 from partwhole.xie.svm import add_gram, split_scores
 
 OUT = Path(__file__).parents[2] / "book" / "speed.json"
-IMAGES, SPLITS = 20, 10
+IMAGES, SPLITS, RESIDUAL = 20, 10, 1e-2
 
 
 def timed(function, *arguments):
@@ -164,15 +164,15 @@ def bag_opinions(data):
     return np.clip(odds, -LIMIT, LIMIT).astype(float)
 
 
-def coupling(odds, iterate):
-    """The iteration stops at the largest residual that our solver leaves."""
-    p = np.exp(couple(odds))
-    residual = abs(
-        (p[:, :, None] / (p[:, :, None] + p[:, None])).sum(2) - 0.5 - expected_wins(odds)
-    )
+def coupling(odds):
+    """Both sides must reach RESIDUAL. Ours goes further, which would take the iteration minutes."""
+    p, iterate = np.exp(couple(odds)), numba.njit(plain.hastie_tibshirani)
+    wins = [plain.pairwise_matrix(line, p.shape[1]).sum(axis=1) for line in odds]
+    residual = abs((p[:, :, None] / (p[:, :, None] + p[:, None])).sum(axis=2) - 0.5 - wins)
+    assert residual.max() <= RESIDUAL
 
     def theirs(odds):
-        return [iterate(plain.pairwise_matrix(line, p.shape[1]), residual.max()) for line in odds]
+        return [iterate(plain.pairwise_matrix(line, p.shape[1]), RESIDUAL) for line in odds]
 
     return race(lambda o: np.exp(couple(o)), theirs, lambda a, b: abs(a - b).max(), [[odds]])
 
@@ -204,7 +204,7 @@ def main(root, library):
         np.vstack([describe(b)[0][::10] for b in birds[::10]]), 2048, passes=0
     )
     coder, outlines, odds = Coder(codebook), [*map(outline, few)], bag_opinions(caltech)
-    groups, iterate = published_structure(3, cub.part_names), plain.hastie_tibshirani
+    groups = published_structure(3, cub.part_names)
     # Each race, with the disagreement that it may not exceed.
     races = {
         "sift": (1e-3, lambda: sift(few, ctypes.CDLL(library))),
@@ -212,8 +212,7 @@ def main(root, library):
         "llc": (1e-2, lambda: llc(few, codebook)),
         "distances": (1e-4, lambda: distances(outlines)),
         "phrases": (1e-6, lambda: phrases(few, outlines, coder, groups)),
-        "coupling": (1e-4, lambda: coupling(odds[::5], iterate)),
-        "coupling, compiled": (1e-4, lambda: coupling(odds[::5], numba.njit(iterate))),
+        "coupling": (2 * RESIDUAL, lambda: coupling(odds[::5])),
         "svm": (0.5, lambda: svm(birds, cub.labels, coder)),
     }
     rows = {}

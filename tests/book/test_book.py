@@ -12,7 +12,7 @@ import yaml
 
 from partwhole.cli import main
 from partwhole.experiments.claims import CLAIMS
-from partwhole.experiments.published import compare
+from partwhole.experiments.published import GOALS, compare, compare_ours
 from partwhole.experiments.results import Results
 
 ROOT = Path(__file__).parents[2]
@@ -86,11 +86,11 @@ def test_build_leaves_a_folder_of_other_files_alone(tmp_path, capsys):
     assert [path.name for path in tmp_path.iterdir()] == ["thesis.tex"]
 
 
-def test_the_records_are_whole_small_and_lack_only_the_whole_compositional_model():
+def test_the_records_are_whole_small_and_answer_every_claim():
     records = Results().ours
-    assert [row.id for row in compare(records) if row.measured is None] == ["ommer.full"]
-    untested = {name for name, c in CLAIMS.items() if c.judge(records)[0] == "could not be tested"}
-    assert untested == {"pairs", "levels", "confidence", "gain", "ranks", "confused", "tree"}
+    assert {row.verdict for row in compare(records)} <= {"reproduced", "higher", "lower"}
+    assert all(row.measured for row in compare_ours(records))
+    assert "could not be tested" not in {claim.judge(records)[0] for claim in CLAIMS.values()}
     for record in records.values():
         assert not record.about["subset"] and re.fullmatch("[0-9a-f]{40}", record.about["commit"])
     assert sum(path.stat().st_size for path in (BOOK / "results").iterdir()) < 15e6
@@ -100,7 +100,10 @@ def test_the_readmes_figures_are_the_records():
     results, readme = Results(), (ROOT / "README.md").read_text()
     for name, protocol in (
         ("ommer.baseline", 30),
+        ("ommer.full", 30),
+        ("ommer.control.leaves", 30),
         ("xie.baseline", "fixed"),
         ("xie.gpp40", "fixed"),
+        *((name, goal.protocol) for name, goal in GOALS.items()),
     ):
         assert f"| {results.score(name, protocol):.1f} |" in readme

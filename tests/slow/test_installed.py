@@ -34,5 +34,4 @@ def test_an_install_from_git_trains_on_annotations_and_has_the_records(install, 
     new = sorted(tmp_path.glob("new/images/*/*"))
     lines = partwhole("predict", "model", *new, "--annotations", tmp_path / "new").splitlines()
     assert [line.split("\t")[1] for line in lines] == [path.parent.name for path in new]
-    rows = json.loads(partwhole("claims", "--json"))
-    assert all(row["measured"] for row in rows if row["id"] != "ommer.full")
+    assert all(row["measured"] for row in json.loads(partwhole("claims", "--json")))

@@ -1,6 +1,7 @@
-"""Both pipelines on a few real classes, against the accuracies last measured there."""
+"""The pipelines on a few real classes, against the accuracies last measured there."""
 
 import io
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from PIL import Image
 
 from partwhole.data import manifest
 from partwhole.data.images import read_image
+from partwhole.experiments.beyond import birds, objects
 from partwhole.experiments.ommer import rows as ommer_rows
 from partwhole.experiments.records import read_records
 from partwhole.experiments.run import Run
@@ -43,8 +45,9 @@ def test_the_compositional_model_has_not_drifted(samples, tmp_path):
     with workers(-1):
         ommer_rows.baseline(run)
         ommer_rows.paper(run)
-    found = accuracies(tmp_path, 30, "ommer.baseline", "ommer.full")
-    assert found == pytest.approx([80.4, 78.5], abs=TOLERANCE)
+        objects.measure(replace(run, splits=1))
+    found = accuracies(tmp_path, 30, "ommer.baseline", "ommer.full", "ours.caltech")
+    assert found == pytest.approx([80.4, 78.5, 93.6], abs=TOLERANCE)
 
 
 def test_part_matching_has_not_drifted(samples, tmp_path):
@@ -55,6 +58,15 @@ def test_part_matching_has_not_drifted(samples, tmp_path):
         rows.measure(rows.parts(side_bases=40), "gpp40")
     found = accuracies(tmp_path, 20, "xie.baseline", "xie.gpp40")
     assert found == pytest.approx([65.8, 75.2], abs=TOLERANCE)
+
+
+def test_our_birds_have_not_drifted(samples, tmp_path):
+    with workers(-1):
+        birds.Rows(
+            Run(first_sixty("cub", samples, BIRDS), tmp_path / "cache", tmp_path)
+        ).headlines()
+    found = accuracies(tmp_path, "fixed", "ours.cub.parts", "ours.cub.box", "ours.cub.nothing")
+    assert found == pytest.approx([86.2, 81.1, 79.4], abs=2 * TOLERANCE)  # one split, of 120 images
 
 
 def as_jpeg(photo):

@@ -62,8 +62,8 @@ _OMMER_CONTROLS = [
 ]
 _OMMER = {
     "baseline": Group([ommer_rows.baseline], 12, 1.7),
-    "paper": Group([ommer_rows.paper, ommer_rows.sparseness], 85, 0.7),
-    "controls": Group(_OMMER_CONTROLS, 110, 0.8),
+    "paper": Group([ommer_rows.paper, ommer_rows.sparseness], 85, 0.9),
+    "controls": Group(_OMMER_CONTROLS, 110, 1.5),
     "selection": Group([ommer_selection.select_bags, ommer_selection.select_shape], 50, 2.2, False),
 }
 _XIE = {
@@ -79,13 +79,13 @@ PROGRAMMES = {
     "ommer": [Programme("caltech101", "ommer", ommer_rows.BASELINE_SPLITS, _OMMER)],
     "xie": [Programme("cub", "xie", xie_rows.SPLITS, _XIE)],
     "beyond": [
-        Programme("cub", "birds", 1, {"birds": Group([birds.measure], 100, 12)}),
+        Programme("cub", "birds", 1, {"birds": Group([birds.measure], 180, 12)}),
         # It shares the paper's cache, and so finds the curves there.
         Programme(
             "caltech101",
             "ommer",
             ommer_rows.FULL_SPLITS,
-            {"objects": Group([objects.measure], 70, 12)},
+            {"objects": Group([objects.measure], 95, 12)},
         ),
     ],
 }
