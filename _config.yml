@@ -17,6 +17,9 @@ bibtex_bibfiles: [book/references.bib]
 html:
   favicon: book/_static/favicon.svg
 
+latex:
+  use_jupyterbook_latex: false  # it would make Sphinx read one chapter at a time
+
 launch_buttons:
   binderhub_url: ""
 

@@ -3,7 +3,7 @@
 #
 # From here on, the methods are **ours**. They keep the papers' rules: no neural network, and no image from outside the data set.
 #
-# The controls on the birds left two lessons. The annotated points earn nearly all of HPM's gain, and softer coding earns most of the rest. So we drop GrabCut, the contours, the groups and the phrases, and spend the effort on describing what lies near each point.
+# The controls on the birds left two lessons. The annotated points earn most of HPM's gain, and softer coding comes second. So we drop GrabCut, the contours, the groups and the phrases, and spend the effort on describing what lies near each point.
 #
 # You need [visual words](09_baseline.ipynb), and Gaussian mixtures.
 
@@ -55,7 +55,7 @@ draw_regions(axes[0], crop, part_labels(outline(bird), [Segmenter()])[0], "HPM")
 draw_pose(axes[1], pixels, pose, "ours")
 show(
     figure,
-    f"HPM's regions tile the foreground. Ours are small spots, and each gathers the descriptors whose centres fall in it. {source}",
+    f"HPM's regions spread from the points, and stop at contours. Ours are 12 small spots, numbered here, and each gathers the descriptors whose centres fall in it. {source}",
 )
 
 # %% [markdown]

@@ -66,7 +66,7 @@ for k, (photo, chance, pose) in enumerate(zip(photos, chances, poses, strict=Tru
     draw_pose(axes[1, k], photo, pose)
 show(
     figure,
-    f"Four new birds, taken at random. Above, the map of where the bird is. Below, the box and the regions, from the pixels alone. This locator learned from only {len(known)} birds. {source}",
+    f"Four new birds, taken at random. Above, the map of where the bird is. Below, the box and the numbered regions, from the pixels alone. This locator learned from only {len(known)} birds. {source}",
 )
 
 # %% [markdown]
@@ -86,8 +86,8 @@ titles = [
     f"{kind}: {names[regions[r][0]]}" for kind in ("true", "found") for r in shown
 ]
 show(
-    gallery([*target[shown], *poses[0].maps[shown]], titles, 2, 3.6, vmin=0, vmax=1),
-    "The first bird's true maps, and the regression's. A found map is lower and wider where the regression is in doubt.",
+    gallery([*target[shown], *poses[0].maps[shown]], titles, 2, 3.6, vmin=0),
+    "The first bird's true maps, and the regression's, each scaled to its own peak. A found map spreads where the regression is in doubt.",
 )
 
 # %% [markdown]

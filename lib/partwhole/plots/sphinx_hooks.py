@@ -19,9 +19,17 @@ def _drop_thebe(app: Any, name: str, template: str, context: dict[str, Any], _: 
     scripts[:] = [s for s in scripts if "thebe" not in f"{s.filename}{s.attributes}"]
 
 
+def _read_side_by_side(app: Any) -> None:
+    """Jupyter Book has no option for this."""
+    app.parallel = min(joblib.cpu_count(), 4)
+    # These do not declare themselves safe, but neither acts while a page is read.
+    for name in ("sphinx_multitoc_numbering", "sphinx-mathjax-offline"):
+        app.extensions[name].parallel_read_safe = True
+
+
 def setup(app: Any) -> dict[str, bool]:
     """Sphinx calls this."""
-    app.parallel = min(joblib.cpu_count(), 4)  # Jupyter Book has no option for this
+    app.connect("builder-inited", _read_side_by_side)
     app.connect("doctree-resolved", _describe_figures)
     app.connect("html-page-context", _drop_thebe)
     return {"parallel_read_safe": True}
