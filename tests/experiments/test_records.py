@@ -75,7 +75,7 @@ def test_claims_lists_a_subset_and_what_is_not_measured(capsys):
         "spread": None,
         "verdict": "subset",
     }
-    assert [row["verdict"] for row in others] == ["not yet measured"] * 57
+    assert [row["verdict"] for row in others] == ["not yet measured"] * (57 + 4)  # 4 are ours
 
 
 def test_the_rule_for_a_verdict():
