@@ -164,7 +164,7 @@ say(
         lambda records: gain(records, "ours.cub.parts", "xie.gpp40", "fixed").positive,
         f"It leads our own HPM by {results.gain('ours.cub.parts', 'xie.gpp40', 'fixed')} points.",
     )
-    + " The time is one core's, from the file to the vector."
+    + " The time is one core's, from the file to the vector, and varies by a third with the machine's load."
 )
 
 # %% [markdown]

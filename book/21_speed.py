@@ -98,7 +98,7 @@ axis.set_xlabel("milliseconds for one image, on one core")
 show(figure, "The per-image steps of the two methods, on the same processor.")
 
 # %% [markdown]
-# These steps run once for each image. The classifiers run once for each row and split, and take the larger part of [a full run](reproduce.md). For the birds, that is a Gram matrix of 11,788 images for each row, and 41 SVMs on it. For Caltech-101, it is the first posterior and the local classifier, which compare every composition with thousands of others.
+# These steps run once for each image. The classifiers run once for each row and split, and take about half of [a full run](reproduce.md). For the birds, that is a Gram matrix of 11,788 images for each row, and 41 SVMs on it. For Caltech-101, it is the first posterior and the local classifier, which compare every composition with thousands of others.
 #
 # We set out to halve the time of the two full runs, and **we did not**. GrabCut and coupling became faster, but neither is the larger part. What remains is mostly products of dense matrices, which BLAS already does near the processor's limit. Halving those would take fewer splits or a lower rank, and that would change the results.
 #

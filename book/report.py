@@ -147,7 +147,7 @@ for name in ("ommer.selection.bags", "ommer.selection.shape", "xie.selection"):
 # - **We had the papers' texts without their figures.** Our figures follow the captions. Ommer's list of references was cut off, so that its pairwise coupling is Hastie and Tibshirani's is our inference.
 # - **Our own methods were designed by informal trials** on training images, which have no records. On Caltech-101 those were the first split's, and some of them are test images in the second.
 # - **The masks' quality is model-labelled.** We had no true masks for CUB-200-2011.
-# - **Each run has one seed.** Xie's rows share one codebook, so their spread leaves out its variation. Only the baseline's was learned apart, on another processor.
+# - **Each run has one seed.** Xie's rows share one codebook, so their spread leaves out its variation.
 # - **Ommer's controls use the whole model's settings**, and were not tuned for themselves.
 
 # %% tags=["remove-input"]
