@@ -67,11 +67,35 @@ def test_turned_descriptors_ignore_a_mirror(describe):
     assert 1 - likeness(True) < (1 - likeness(False)) / 1.8
 
 
-def test_each_scale_places_its_descriptors_in_the_given_image():
+@pytest.mark.parametrize("degrees", [0, 22.5, 100, 170, 190, 350])
+def test_an_unsigned_slope_is_shared_between_its_neighbours_in_half_a_turn(degrees):
+    rows, columns = np.indices((5, 5), np.float32)
+    ramp = columns * np.cos(np.radians(degrees)) + rows * np.sin(np.radians(degrees))
+    lab = (ramp[..., None] * [6, -6, 3]).astype(np.float32)  # L and a would cancel, if signed
+    apart = (degrees - 22.5 * np.arange(8) + 90) % 180 - 90
+    expected = 0.09 * np.maximum(1 - abs(apart) / 22.5, 0)
+    np.testing.assert_allclose(descriptors.unsigned_planes(lab)[2, 2], expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("channel", [objects.UNSIGNED, objects.EDGES])
+def test_two_channels_see_one_outline_in_any_two_colours_where_sift_does_not(channel):
+    horse = data.horse()[::2, ::2, None]
+    pairs = ((250, 250, 250), (20, 20, 20)), ((0, 110, 0), (255, 60, 60))
+    images = [np.where(horse, *pair).astype(np.uint8) for pair in pairs]
+
+    def likeness(channel):
+        first, second = (channel.patches(image).descriptors for image in images)
+        return (first * second).sum(axis=1)[first.any(axis=1)].mean()
+
+    assert likeness(channel) > 0.97 and likeness(objects.SHAPE) < 0.5
+
+
+@pytest.mark.parametrize("kind", ["shape", "unsigned", "edges"])
+def test_each_scale_places_its_descriptors_in_the_given_image(kind):
     image = np.zeros((160, 240, 3), np.uint8)
     image[50:60, 170:180] = 255
     for scale in (1, 0.5):
-        found, centres = descriptors.shape_patches(image, [scale], turn=False)
+        found, centres = descriptors.Channel(kind, [scale], False, 1, 1).patches(image)
         np.testing.assert_allclose(centres[found.any(axis=1)].mean(axis=0), (54.5, 174.5), atol=3)
 
 

@@ -1,4 +1,4 @@
-"""Descriptors of shape and of colour at several scales, which can ignore a mirror."""
+"""Descriptors of shape and of colour at several scales. Some ignore a mirror, some a negative."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from partwhole.arrays import Floats, Pixels, compiled
-from partwhole.xie.descriptors import FLAT_CONTRAST, channel_sift, grid_centres
+from partwhole.xie.descriptors import FLAT_CONTRAST, channel_sift, grid_centres, planes_sift
 
 CELL = 4  # pixels; a descriptor has 4 x 4 cells
 
@@ -20,6 +20,8 @@ class Patches(NamedTuple):
     descriptors: Floats
     centres: Floats
 
+
+Sift = tuple[Pixels, Floats]  # descriptors and their contrasts
 
 # A mirror reverses the columns of cells, and reflects SIFT's eight directions.
 SHAPE_MIRROR = np.arange(128).reshape(4, 4, 8)[:, ::-1, (4 - np.arange(8)) % 8].ravel()
@@ -70,17 +72,22 @@ def _at_scales(
     return Patches(*(np.vstack(part, dtype=np.float32) for part in zip(*found, strict=True)))
 
 
-def shape_patches(image: Pixels, scales: Sequence[float], turn: bool) -> Patches:
+def _root_patches(image: Floats, scales: Sequence[float], sift: Callable[..., Sift]) -> Patches:
+    def describe(small: Floats) -> Patches:
+        values, contrast = sift(cv2.GaussianBlur(small, (5, 5), 0.6), CELL, CELL)
+        values[contrast < FLAT_CONTRAST / 4] = 0
+        return Patches(root_sift(values), grid_centres(small.shape, CELL, CELL))
+
+    return _at_scales(image, scales, describe)
+
+
+def shape_patches(image: Pixels, scales: Sequence[float], turn: bool = False) -> Patches:
     """RootSIFT of the brightness. A flat patch gives zeros."""
-
-    def describe(grey: Floats) -> Patches:
-        sift, contrast = channel_sift(cv2.GaussianBlur(grey, (5, 5), 0.6), CELL, CELL)
-        sift[contrast < FLAT_CONTRAST / 4] = 0
-        roots = _turn(root_sift(sift), _SHAPE_SLOPE, SHAPE_MIRROR) if turn else root_sift(sift)
-        return Patches(roots, grid_centres(grey.shape, CELL, CELL))
-
     grey = cv2.cvtColor(image.astype(np.float32), cv2.COLOR_RGB2GRAY) / np.float32(255)
-    return _at_scales(grey, scales, describe)
+    found = _root_patches(grey, scales, channel_sift)
+    if turn:
+        _turn(found.descriptors, _SHAPE_SLOPE, SHAPE_MIRROR)
+    return found
 
 
 def colour_cells(lab: Floats, shape: Sequence[int]) -> Floats:
@@ -94,7 +101,7 @@ def to_lab(image: Pixels) -> Floats:
     return cv2.cvtColor(image.astype(np.float32) / np.float32(255), cv2.COLOR_RGB2Lab)
 
 
-def colour_patches(image: Pixels, scales: Sequence[float], turn: bool) -> Patches:
+def colour_patches(image: Pixels, scales: Sequence[float], turn: bool = False) -> Patches:
     """``colour_cells`` in windows of 4 x 4, under a signed square root."""
 
     def describe(lab: Floats) -> Patches:
@@ -108,9 +115,75 @@ def colour_patches(image: Pixels, scales: Sequence[float], turn: bool) -> Patche
     return _at_scales(to_lab(image), scales, describe)
 
 
+def _slopes(lab: Floats, size: int) -> tuple[Floats, Floats]:
+    """The change of L, a and b per pixel, across and down, from a Sobel filter of size 1 or 3."""
+    scale = 1 / 2 if size == 1 else 1 / 8
+    return (
+        cv2.Sobel(lab, -1, 1, 0, ksize=size, scale=scale),
+        cv2.Sobel(lab, -1, 0, 1, ksize=size, scale=scale),
+    )
+
+
+def _added(lab: Floats) -> Floats:
+    return cv2.transform(lab, np.ones((1, 3)))
+
+
+@compiled
+def _share_out(lengths: Floats, angles: Floats) -> Floats:
+    planes = np.zeros((*lengths.shape, 8), np.float32)
+    for row in range(lengths.shape[0]):
+        for column in range(lengths.shape[1]):
+            octant = angles[row, column] * np.float32(4 / np.pi)
+            lower = int(octant)
+            share = (octant - np.float32(lower)) * lengths[row, column]
+            planes[row, column, lower & 7] = lengths[row, column] - share
+            planes[row, column, (lower + 1) & 7] = share
+    return planes
+
+
+def unsigned_planes(lab: Floats) -> Floats:
+    """Each pixel's slope, shared among eight directions in half a turn, (height, width, 8).
+
+    A gradient x + iy is squared, which doubles its angle and loses its sign. The squares of L, a
+    and b can then be added without cancelling.
+    """
+    x, y = _slopes(lab, 1)
+    lengths, angles = cv2.cartToPolar(_added(x * x - y * y), 2 * _added(x * y))
+    return _share_out(np.sqrt(lengths) / np.float32(100), angles)
+
+
+def unsigned_patches(image: Pixels, scales: Sequence[float]) -> Patches:
+    """RootSIFT of ``unsigned_planes``."""
+    return _root_patches(
+        to_lab(image), scales, lambda lab, *grid: planes_sift(unsigned_planes(lab), *grid)
+    )
+
+
+def edge_strength(image: Pixels) -> Floats:
+    """The image as a line drawing: the root of its slope in L, a and b, mostly below one."""
+    x, y = _slopes(cv2.GaussianBlur(to_lab(image), (0, 0), 0.8), 3)
+    return np.sqrt(np.sqrt(_added(x * x + y * y)) + np.float32(0.5)) / np.float32(6)
+
+
+def edge_patches(image: Pixels, scales: Sequence[float]) -> Patches:
+    """RootSIFT of ``edge_strength``, which is taken before the image is shrunk."""
+    return _root_patches(edge_strength(image), scales, channel_sift)
+
+
+_TURNING = {"shape": shape_patches, "colour": colour_patches}
+_KINDS: dict[str, Callable[..., Patches]] = {
+    **_TURNING,
+    "unsigned": unsigned_patches,
+    "edges": edge_patches,
+}
+
+
 @dataclass(frozen=True)
 class Channel:
-    """A ``kind`` of descriptor, "shape" or "colour", and the dimensions of its vocabulary."""
+    """A ``kind`` of descriptor, and the dimensions of its vocabulary.
+
+    The kinds are "shape" and "colour", which can ``turn``, and "unsigned" and "edges".
+    """
 
     kind: str
     scales: Sequence[float]
@@ -120,5 +193,6 @@ class Channel:
 
     def patches(self, image: Pixels) -> Patches:
         """The descriptors at every scale."""
-        describe = shape_patches if self.kind == "shape" else colour_patches
-        return describe(image, self.scales, self.turn)
+        if self.turn:
+            return _TURNING[self.kind](image, self.scales, turn=True)
+        return _KINDS[self.kind](image, self.scales)

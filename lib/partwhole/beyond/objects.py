@@ -1,6 +1,7 @@
 """The compositional model with Fisher vectors, and with eq. 18's terms in one linear score."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +15,7 @@ from partwhole.ommer.scene import prepare
 
 SHAPE = Channel("shape", (0.7, 0.5, 0.35, 0.25), turn=False, components=128, size=64)
 COLOUR = Channel("colour", (0.5, 0.35, 0.25), turn=False, components=32, size=32)
+UNSIGNED, EDGES = replace(SHAPE, kind="unsigned"), replace(SHAPE, kind="edges")
 REACH = 10  # pixels; a descriptor so near to one of a leaf's patches belongs to the leaf
 BIN_SPACING = 1.1  # in spreads
 

@@ -81,15 +81,20 @@ def grid_centres(shape: tuple[int, ...], step: int = 5, bin_size: int = 6) -> In
 
 def channel_sift(channel: Floats, step: int = 5, bin_size: int = 6) -> tuple[Pixels, Floats]:
     """SIFT (M, 128) and contrast (M,) on one smoothed channel, in VLFeat's "fast" mode."""
+    planes = _orientation_planes(np.ascontiguousarray(channel, np.float32))
+    return planes_sift(planes, step, bin_size)
+
+
+def planes_sift(planes: Floats, step: int, bin_size: int) -> tuple[Pixels, Floats]:
+    """The same, from each pixel's strength in eight directions, (height, width, 8)."""
     offsets = np.arange(1 - bin_size, bin_size)
     triangle = (1 - np.abs(offsets) / bin_size).astype(np.float32)
-    planes = _orientation_planes(np.ascontiguousarray(channel, np.float32))
     planes = cv2.sepFilter2D(planes, -1, triangle, triangle, borderType=cv2.BORDER_REPLICATE)
     # Each bin is weighted as a whole by its mean of a Gaussian window 1.5 bins wide.
     position = offsets / bin_size + np.arange(4)[:, None] - 1.5
     weight = np.exp(-0.5 * (position / 1.5) ** 2).mean(axis=1)
     window = np.repeat(np.outer(weight, weight), 8).astype(np.float32)
-    corners = grid_centres(channel.shape, step, bin_size) - 3 * bin_size // 2
+    corners = grid_centres(planes.shape, step, bin_size) - 3 * bin_size // 2
     descriptors = np.empty((len(corners), 128), np.uint8)
     return descriptors, _sample_bins(planes, corners, bin_size, window, descriptors)
 

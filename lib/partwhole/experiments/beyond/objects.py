@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from partwhole.arrays import Bools, Floats, Ints
 from partwhole.beyond.descriptors import Channel
 from partwhole.beyond.fisher import sample_vocabulary
-from partwhole.beyond.objects import COLOUR, SHAPE, encode, textured_patches
+from partwhole.beyond.objects import COLOUR, EDGES, SHAPE, UNSIGNED, encode, textured_patches
 from partwhole.data.splits import folds
 from partwhole.experiments.beyond.kernels import Block, milliseconds, timed_stage
 from partwhole.experiments.ommer.features import TRAINING_IMAGES, leaves, training_images
@@ -28,17 +28,23 @@ CHANNELS = {
     "one_scale": (replace(SHAPE, scales=SHAPE.scales[:1]), TERMS[:1]),
     "shape": (SHAPE, TERMS),
     "colour": (COLOUR, TERMS),
+    "unsigned": (UNSIGNED, TERMS),
+    "edges": (EDGES, TERMS),
 }
-BOTH = ("shape", "colour")
+BOTH, ALL = ("shape", "colour"), ("shape", "unsigned", "edges", "colour")
+MODEL = ("patches", "leaves", "whole")
 # Channels and terms. The first of each has the weight one.
 ROWS = {
     "ours.caltech.one_scale": (["one_scale"], ["whole"]),
     "ours.caltech.scales": (["shape"], ["whole"]),
     "ours.caltech.features": (BOTH, ["whole"]),
     "ours.caltech.leaves": (BOTH, ["whole", "leaves"]),
-    "ours.caltech": (BOTH, ["patches", "leaves", "whole"]),
-    "ours.caltech.no_leaves": (BOTH, ["patches", "whole"]),
-    "ours.caltech.grid": (BOTH, ["grid", "whole"]),
+    "ours.caltech.patches": (BOTH, MODEL),
+    "ours.caltech.unsigned": (["shape", "unsigned", "colour"], MODEL),
+    "ours.caltech": (ALL, MODEL),
+    "ours.caltech.no_shifts": (ALL, ["whole"]),
+    "ours.caltech.no_leaves": (ALL, ["patches", "whole"]),
+    "ours.caltech.grid": (ALL, ["grid", "whole"]),
 }
 WEIGHTS = (0.3, 0.1, 1.0)
 Kernels = dict[tuple[str, str], Floats]
