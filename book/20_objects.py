@@ -1,11 +1,19 @@
 # %% [markdown]
 # # Compositions, with richer words
 #
-# On Caltech-101, [the controls](08_ommer_results.ipynb) favoured small parts with their shifts from the centre, and no tree. This chapter keeps that model, and changes three things: several scales, which the paper names as its next step; [Fisher vectors](18_fisher.ipynb) in place of bags; and one classifier in place of eq. 18's product. Then it asks whether the compositions still earn their place.
+# On Caltech-101, [the controls](08_ommer_results.ipynb) favoured small parts with their shifts from the centre, and no tree. This chapter keeps that model, and changes four things: several scales, which the paper names as its next step; descriptors that ignore an edge's sign; [Fisher vectors](18_fisher.ipynb) in place of bags; and one classifier in place of eq. 18's product. Then it asks whether the compositions still earn their place.
 
 # %%
 import numpy as np
 
+from partwhole.beyond.descriptors import (
+    edge_patches,
+    edge_strength,
+    shape_patches,
+    to_lab,
+    unsigned_patches,
+    unsigned_planes,
+)
 from partwhole.beyond.objects import (
     BIN_SPACING,
     centre_and_spread,
@@ -17,7 +25,7 @@ from partwhole.experiments.results import Results, gain
 from partwhole.ommer.scene import curve_leaves
 from partwhole.plots.page import say, show, table
 from partwhole.plots.results import draw_gains
-from partwhole.plots.style import PALETTE, panels, picture
+from partwhole.plots.style import PALETTE, gallery, panels, picture
 
 results = Results()
 image, source = examples.caltech_photo("elephant", 3, instead="astronaut")
@@ -81,9 +89,44 @@ show(
 )
 
 # %% [markdown]
+# ## Edges without their signs
+#
+# SIFT tells dark-to-light from light-to-dark. But a chair is a chair whether it is black on white or white on black, and a curve has no sign. So we add two channels of descriptors that ignore it.
+#
+# - **Unsigned.** Write a gradient as the complex number $g = g_x + i g_y$. Its square has twice the angle, and $(-g)^2 = g^2$. We add the squares of the three CIELAB planes, so an edge between two equally bright colours counts too. SIFT's eight directions then cover half a turn.
+# - **Edges.** We draw the gradient's strength as a picture, and take plain SIFT of that. The picture is drawn before it is shrunk, so fine texture survives as a bright area.
+#
+# A red disc on a green ground should look the same as a green disc on a red one:
+
+# %%
+inside = np.hypot(*(np.indices((64, 64)) - 31.5))[..., None] < 20
+red, green = np.uint8([150, 20, 20]), np.uint8([60, 200, 60])
+pair = np.where(inside, red, green), np.where(inside, green, red)
+
+
+def change(describe):
+    first, second = (describe(disc, [1.0]).descriptors for disc in pair)
+    return np.linalg.norm(first - second) / np.linalg.norm(first)
+
+
+assert change(shape_patches) > 0.5
+assert change(unsigned_patches) < 0.05 and change(edge_patches) < 0.05
+
+# %% tags=["remove-input"]
+planes = np.sqrt(unsigned_planes(to_lab(image)))
+show(
+    gallery(
+        [image, planes[..., 0], planes[..., 4], edge_strength(image)],
+        ["image", "unsigned: upright", "unsigned: level", "edges"],
+        cmap="Greys",
+    ),
+    f"Two of the unsigned channel's eight directions, and the picture that the edges channel describes. Darker is stronger. {source}",
+)
+
+# %% [markdown]
 # ## Results
 #
-# The splits are the two of the paper's row: 102 classes, and 30 training images in each. We chose the design on the first split's training images. The weights of the terms and of colour are chosen within each split, by cross-validation on its training images.
+# The splits are the two of the paper's row: 102 classes, and 30 training images in each. We chose the design on the first split's training images. The weights of the terms and of the channels are chosen within each split, by cross-validation on its training images.
 
 # %% tags=["remove-input"]
 steps = {
@@ -92,23 +135,30 @@ steps = {
     "+ four scales": "ours.caltech.scales",
     "+ colour": "ours.caltech.features",
     "+ leaves at their shifts": "ours.caltech.leaves",
-    "+ patches at their shifts": "ours.caltech",
+    "+ patches at their shifts": "ours.caltech.patches",
+    "+ unsigned": "ours.caltech.unsigned",
+    "+ edges": "ours.caltech",
 }
 table(results.ladder(steps, 30))
 say(
     results.against_goal("ours.caltech")
+    + f" The two splits give {' and '.join(f'{score:.1f}' for score in results.ours['ours.caltech'].scores(30))}."
     + f" The paper's own figure is 53.0, and our reproduction has {results.score('ommer.full', 30):.1f}."
-    + " One pass computes all the terms, so the last three rows share a time, which leaves out [finding the curves](21_speed.ipynb)."
+    + " One pass computes all the terms, so leaves and patches add no time. The times leave out [finding the curves](21_speed.ipynb)."
 )
 
 # %% [markdown]
-# We have not isolated the cause of this miss. The likeliest is that our features are lighter. VLFeat's recipe has seven scales, from 1 to 1/8, and 256 Gaussians on 80 axes. We have four scales, and 128 Gaussians on 64 axes. Its figure is also from another split, and our own two splits lie about a point apart.
+# Three things limit this comparison.
+#
+# - **VLFeat's figure is from another split**, and our own two lie more than a point apart.
+# - **The last two rows are a second attempt.** We looked for them after the rows above had been scored on the test images, and had missed our target. We chose them on training images alone.
+# - **Only the first split is untouched by the design.** Some of its training images are test images in the second.
 #
 # ## Do the compositions still matter?
 
 # %% tags=["remove-input"]
 controls = {
-    "no compositions and no shifts": "ours.caltech.features",
+    "no compositions and no shifts": "ours.caltech.no_shifts",
     "no leaves term": "ours.caltech.no_leaves",
     "a fixed grid, and no curves at all": "ours.caltech.grid",
 }
@@ -126,26 +176,29 @@ show(
 say(
     results.conclude(
         lambda records: (
-            gain(records, "ours.caltech", "ours.caltech.features", 30).positive
+            gain(records, "ours.caltech", "ours.caltech.no_shifts", 30).positive
         ),
-        f"Place matters: the local terms add {results.gain('ours.caltech', 'ours.caltech.features', 30)} points to the same features.",
+        f"Place matters: the local terms add {results.gain('ours.caltech', 'ours.caltech.no_shifts', 30)} points to the same features.",
     )
     + " "
     + results.conclude(
         lambda records: gain(records, "ours.caltech", "ours.caltech.grid", 30).mean < 1,
-        f"**But a fixed grid does about as well as the compositions.** They lead it by {results.gain('ours.caltech', 'ours.caltech.grid', 30)} points. Once every patch has its shift, the leaves add {results.gain('ours.caltech', 'ours.caltech.no_leaves', 30)}.",
+        f"**But a fixed grid does as well as the compositions.** Their gain over it is {results.gain('ours.caltech', 'ours.caltech.grid', 30)} points. Once every patch has its shift, that of the leaves is {results.gain('ours.caltech', 'ours.caltech.no_leaves', 30)}.",
     )
 )
 
 # %% [markdown]
 # The likely reason lies in the data. Caltech-101's objects are centred and fill their frames, so the frame already is a good estimate of the object's place. Curves could only improve on it where objects move about.
 #
-# On training images we also tried twice as many Gaussians, 5 × 5 bins, each descriptor's position as two more of its values, first-order statistics alone, and a squared kernel. None helped. Mirrored copies did harm, since most of a class's objects face one way.
+# Neither the leaves nor the edges channel shows a clear gain in the whole model. We keep both, since to drop them for their test scores would be to tune on the test images.
+#
+# On training images we also tried twice as many Gaussians, 5 × 5 bins, square images, each descriptor's position as two more of its values, first-order statistics alone, and a squared kernel. None helped. Features of VLFeat's size (seven scales, and 256 Gaussians on 80 axes) gained about half a point, too little for their cost. Mirrored copies did harm, since most of a class's objects face one way.
 #
 # ## Summary
 #
 # - A score of eq. 18's form, if linear, can be pooled first and learned jointly.
 # - Better features and their places gain far more than any grouping did.
+# - Objects are easier to name with descriptors that ignore an edge's sign.
 # - On this data set, a fixed grid is as good a shape model as one built on curves.
 #
 # ## Exercises

@@ -49,7 +49,8 @@ say(
 
 say(
     f"[Our own methods](18_fisher.ipynb) build on what worked. They name {results.score('ours.cub.parts', 'fixed'):.1f}% of the birds with the points, "
-    f"and {results.score('ours.cub.nothing', 'fixed'):.1f}% from a bare photograph."
+    f"and {results.score('ours.cub.nothing', 'fixed'):.1f}% from a bare photograph. "
+    f"On Caltech-101 they reach {results.score('ours.caltech', 30):.1f}%."
 )
 
 # %% [markdown]

@@ -145,7 +145,7 @@ for name in ("ommer.selection.bags", "ommer.selection.shape", "xie.selection"):
 # - **Our birds are a copy.** All 11,788 images were re-saved at JPEG quality 75. We [measured the cost](15_xie_results.ipynb) on the 50 species whose originals we have.
 # - **Our copies came from public mirrors**, which `data_manifest/` names. They have the published counts. We could not compare them with the official archives, and the download code was tested against a local server only.
 # - **We had the papers' texts without their figures.** Our figures follow the captions. Ommer's list of references was cut off, so that its pairwise coupling is Hastie and Tibshirani's is our inference.
-# - **Our own methods were designed by informal trials** on training images, which have no records. On Caltech-101 those were the first split's, and some of them are test images in the second.
+# - **Our own methods were designed by informal trials** on training images, which have no records. On Caltech-101 those were the first split's, and some of them are test images in the second. Two of its channels are [a second attempt](20_objects.ipynb), made after the first had been scored.
 # - **The masks' quality is model-labelled.** We had no true masks for CUB-200-2011.
 # - **Each run has one seed.** Xie's rows share one codebook, so their spread leaves out its variation.
 # - **Ommer's controls use the whole model's settings**, and were not tuned for themselves.

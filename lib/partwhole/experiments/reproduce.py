@@ -85,7 +85,7 @@ PROGRAMMES = {
             "caltech101",
             "ommer",
             ommer_rows.FULL_SPLITS,
-            {"objects": Group([objects.measure], 95, 12)},
+            {"objects": Group([objects.measure], 145, 31)},
         ),
     ],
 }
