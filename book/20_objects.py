@@ -94,7 +94,7 @@ show(
 # SIFT tells dark-to-light from light-to-dark. But a chair is a chair whether it is black on white or white on black, and a curve has no sign. So we add two channels of descriptors that ignore it.
 #
 # - **Unsigned.** Write a gradient as the complex number $g = g_x + i g_y$. Its square has twice the angle, and $(-g)^2 = g^2$. We add the squares of the three CIELAB planes, so an edge between two equally bright colours counts too. SIFT's eight directions then cover half a turn.
-# - **Edges.** We draw the gradient's strength as a picture, and take plain SIFT of that. The picture is drawn before it is shrunk, so fine texture survives as a bright area.
+# - **Edges.** We draw the gradient's strength as a picture, and take plain SIFT of that. The picture is drawn before it is shrunk, so fine texture survives as a filled area.
 #
 # A red disc on a green ground should look the same as a green disc on a red one:
 
@@ -144,7 +144,7 @@ say(
     results.against_goal("ours.caltech")
     + f" The two splits give {' and '.join(f'{score:.1f}' for score in results.ours['ours.caltech'].scores(30))}."
     + f" The paper's own figure is 53.0, and our reproduction has {results.score('ommer.full', 30):.1f}."
-    + " One pass computes all the terms, so leaves and patches add no time. The times leave out [finding the curves](21_speed.ipynb)."
+    + " One pass computes all the terms, so the rows from colour to patches share a time. The times leave out [finding the curves](21_speed.ipynb)."
 )
 
 # %% [markdown]

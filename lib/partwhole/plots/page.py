@@ -19,6 +19,7 @@ def say(text: str) -> None:
 def table(frame: pd.DataFrame, index: bool = True) -> None:
     """A table whose cells stay text, whatever markup or dollar signs they hold."""
     html = frame.to_html(index=index, border=0, na_rep="", classes="mathjax_ignore tex2jax_ignore")
+    html = html.replace(" ± ", "&nbsp;±&nbsp;")  # a figure and its spread stay on one line
     display({"text/html": f'<div class="scrolling" tabindex="0">{html}</div>'}, raw=True)
 
 
