@@ -9,7 +9,13 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from partwhole.arrays import Floats, Pixels, compiled
-from partwhole.xie.descriptors import FLAT_CONTRAST, channel_sift, grid_centres, planes_sift
+from partwhole.xie.descriptors import (
+    FLAT_CONTRAST,
+    channel_sift,
+    grid_centres,
+    planes_sift,
+    share_out,
+)
 
 CELL = 4  # pixels; a descriptor has 4 x 4 cells
 
@@ -128,19 +134,6 @@ def _added(lab: Floats) -> Floats:
     return cv2.transform(lab, np.ones((1, 3)))
 
 
-@compiled
-def _share_out(lengths: Floats, angles: Floats) -> Floats:
-    planes = np.zeros((*lengths.shape, 8), np.float32)
-    for row in range(lengths.shape[0]):
-        for column in range(lengths.shape[1]):
-            octant = angles[row, column] * np.float32(4 / np.pi)
-            lower = int(octant)
-            share = (octant - np.float32(lower)) * lengths[row, column]
-            planes[row, column, lower & 7] = lengths[row, column] - share
-            planes[row, column, (lower + 1) & 7] = share
-    return planes
-
-
 def unsigned_planes(lab: Floats) -> Floats:
     """Each pixel's slope, shared among eight directions in half a turn, (height, width, 8).
 
@@ -149,7 +142,10 @@ def unsigned_planes(lab: Floats) -> Floats:
     """
     x, y = _slopes(lab, 1)
     lengths, angles = cv2.cartToPolar(_added(x * x - y * y), 2 * _added(x * y))
-    return _share_out(np.sqrt(lengths) / np.float32(100), angles)
+    lengths, octants = np.sqrt(lengths) / np.float32(100), angles * np.float32(4 / np.pi)
+    planes = np.zeros((*lengths.shape, 8), np.float32)
+    share_out(lengths.ravel(), octants.ravel(), planes.reshape(-1, 8))
+    return planes
 
 
 def unsigned_patches(image: Pixels, scales: Sequence[float]) -> Patches:
@@ -170,9 +166,9 @@ def edge_patches(image: Pixels, scales: Sequence[float]) -> Patches:
     return _root_patches(edge_strength(image), scales, channel_sift)
 
 
-_TURNING = {"shape": shape_patches, "colour": colour_patches}
 _KINDS: dict[str, Callable[..., Patches]] = {
-    **_TURNING,
+    "shape": shape_patches,
+    "colour": colour_patches,
     "unsigned": unsigned_patches,
     "edges": edge_patches,
 }
@@ -193,6 +189,7 @@ class Channel:
 
     def patches(self, image: Pixels) -> Patches:
         """The descriptors at every scale."""
+        describe = _KINDS[self.kind]
         if self.turn:
-            return _TURNING[self.kind](image, self.scales, turn=True)
-        return _KINDS[self.kind](image, self.scales)
+            return describe(image, self.scales, turn=True)
+        return describe(image, self.scales)

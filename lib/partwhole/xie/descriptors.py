@@ -17,6 +17,16 @@ OPPONENT = np.array(
 
 
 @compiled
+def share_out(lengths: Floats, octants: Floats, out: Floats) -> None:
+    """Write each length into zeros (M, 8), shared between the two directions nearest its angle."""
+    for m in range(len(lengths)):
+        lower = int(octants[m])
+        share = (octants[m] - np.float32(lower)) * lengths[m]
+        out[m, lower & 7] = lengths[m] - share
+        out[m, (lower + 1) & 7] = share
+
+
+@compiled
 def _orientation_planes(channel: Floats) -> Floats:
     """Each pixel's gradient length, shared between the two nearest of eight directions."""
     height, width = channel.shape
@@ -38,11 +48,7 @@ def _orientation_planes(channel: Floats) -> Floats:
             angle = np.float32(2) - angle if abs(y) > abs(x) else angle
             angle = np.float32(4) - angle if x < 0 else angle
             octant[column] = np.float32(8) - angle if y < 0 else angle
-        for column in range(width):
-            lower = int(octant[column])
-            share = (octant[column] - np.float32(lower)) * length[column]
-            planes[row, column, lower & 7] = length[column] - share
-            planes[row, column, (lower + 1) & 7] = share
+        share_out(length, octant, planes[row])
     return planes
 
 
