@@ -26,7 +26,7 @@ ASKED = 5
 SHOWN = {
     "ommer.baseline": (bare, bare),
     "ommer.full": (bare, bare),
-    "ours.caltech": (bare, bare),
+    "ours.caltech.default": (bare, bare),
     "pretrained.caltech.plain": (bare, bare),
     "xie.baseline": (as_annotated, as_annotated),
     "xie.gpp40": (as_annotated, as_annotated),

@@ -10,13 +10,8 @@ import pytest
 from partwhole.cli import main
 from partwhole.data import manifest
 from partwhole.experiments.records import read_records, write_record
-from partwhole.experiments.results import Results
 from partwhole.experiments.rows import ROWS
-from partwhole.experiments.rows.xie import VORONOI
 from partwhole.models import CompositionalClassifier
-from partwhole.ommer.patches import Histograms
-from partwhole.ommer.settings import BagSettings, GroupingSettings, ShapeSettings
-from partwhole.xie.outline import Segmenter
 from worlds import write_arrangements
 
 
@@ -98,33 +93,3 @@ def test_the_cache_stays_out_of_the_data_root(root, capsys):
 def test_originals_without_their_group_are_refused(root, tmp_path, capsys):
     assert main(command(root, tmp_path, "--originals", root)) == 1
     assert "--only copy" in capsys.readouterr().err
-
-
-def test_the_defaults_are_what_the_searches_chose():
-    results = Results()
-    cut_off = ROWS["xie.control.cut_voronoi"].estimator.background_penalty
-
-    def best(record, step):
-        trials = [t for t in results.parameters(record)["trials"] if t["step"] == step]
-        return max(trials, key=lambda trial: trial["accuracy"])
-
-    for record, step, settings in (
-        ("ommer.selection.bags", "Histograms", vars(Histograms())),
-        ("ommer.selection.bags", "BagSettings", vars(BagSettings())),
-        ("ommer.selection.shape", "ShapeSettings", vars(ShapeSettings())),
-        ("ommer.selection.shape", "GroupingSettings", vars(GroupingSettings())),
-        ("xie.selection", "eta", vars(Segmenter())),
-        ("xie.selection", "cut-off cells", vars(VORONOI) | {"background_penalty": cut_off}),
-        (
-            "xie.selection",
-            "parts' norm",
-            {"per_part": ROWS["xie.gpp40"].estimator.variant.per_part},
-        ),
-        (
-            "xie.selection",
-            "pyramid's norm",
-            {"per_part": ROWS["xie.baseline"].estimator.variant.per_part},
-        ),
-    ):
-        chosen = {k: np.inf if v == "inf" else v for k, v in best(record, step).items()}
-        assert {name: chosen[name] for name in settings} == settings

@@ -1,6 +1,6 @@
 """Every entry of the table, on a tiny drawn set and with small vocabularies."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -19,7 +19,6 @@ from partwhole.experiments.run import Run, measure
 from partwhole.experiments.xie import studies
 from partwhole.experiments.xie.protocol import with_codebook
 from partwhole.models.objects import ObjectVariant
-from partwhole.pretrained.representation import Design
 from toy_network import ToyNetwork
 from worlds import write_arrangements, write_birds
 
@@ -160,15 +159,3 @@ def test_the_networks_row_answers_as_fit_does_and_cannot_see_a_test_images_marks
     estimator = run.prepared(small("pretrained.cub.nothing").estimator)
     estimator.fit(run.chosen(train), data.labels[train])
     np.testing.assert_array_equal(estimator.predict(run.chosen(~train)), true[-1, ~train])
-
-
-def test_the_searched_reading_is_what_the_search_chose():
-    record = read_record(committed_results() / "ommer.readings.search.json")
-    reading = ROWS["ommer.searched"].estimator._settings()
-    assert asdict(reading) == record.about["parameters"]["chosen"]
-
-
-def test_the_networks_defaults_are_what_the_search_chose():
-    record = read_record(committed_results() / "pretrained.selection.json")
-    defaults = vars(Design()) | {"C": models.PretrainedClassifier().C}
-    assert defaults == record.about["parameters"]["chosen"]

@@ -38,7 +38,7 @@ def test_an_own_descriptor_learns_and_its_vectors_serve_another_classifier(case)
     model, (known, labels), (asked, truth) = case
     assert model.score(asked, truth) == 1
     vectors = model.transform(known)
-    assert vectors.shape[1] in (21 * 40, 12 * 2 * 4 * 3, 19 * 2 * 4 * 3)  # three values, not SIFT's
+    assert vectors.shape[1] in (21 * 40, 12 * 2 * 4 * 3, 9 * 2 * 4 * 3)  # three values, not SIFT's
     assert LinearSVC().fit(vectors, labels).score(model.transform(asked), truth) == 1
 
 

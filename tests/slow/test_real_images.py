@@ -32,17 +32,18 @@ def first_sixty(name, root, classes):
     return data.select(np.isin(np.array(data.classes)[data.labels], classes) & (place < 60))
 
 
-def accuracies(data, protocol, folder, *names):
+def accuracies(data, protocol, folder, *names, splits=None):
     with workers(-1):
-        run_rows([ROWS[name] for name in names], Run(data), folder / "cache", folder)
+        run_rows([ROWS[name] for name in names], Run(data, splits=splits), folder / "cache", folder)
     records = read_records(folder)
     return [records[name].scores(protocol) for name in names]
 
 
 def test_the_methods_for_objects_have_not_drifted(samples, tmp_path):
     data = first_sixty("caltech101", samples, OBJECTS)
-    bag, full, ours = accuracies(data, 30, tmp_path, "ommer.baseline", "ommer.full", "ours.caltech")
-    assert [bag.mean(), full.mean(), ours[0]] == pytest.approx([80.4, 78.5, 93.6], abs=TOLERANCE)
+    rows = "ommer.baseline", "ommer.full", "ours.caltech.default"
+    found = accuracies(data, 30, tmp_path, *rows, splits=2)
+    assert np.mean(found, axis=1) == pytest.approx([77.5, 80.2, 92.6], abs=TOLERANCE)
 
 
 def test_part_matching_has_not_drifted(samples, tmp_path):

@@ -71,8 +71,8 @@ def memberships(masks: Ints, shape: tuple[int, ...], places: Floats) -> Arrays:
     """For each term of the score, the weights (bins, M) with which it pools the descriptors.
 
     "whole" is the bag g^I. "leaves" files each base composition under its shift from the centre.
-    "patches" does so for every descriptor, as a composition of one. "grid" is a control: fixed
-    bins, with no curves.
+    "patches" does so for every descriptor, as a composition of one. "grid" has fixed bins, and
+    needs no curves.
     """
     centre, spread = centre_and_spread(masks, shape)
     middle, extent = centre_and_spread(np.zeros_like(masks), shape)

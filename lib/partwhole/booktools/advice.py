@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from partwhole.booktools.searches import held_out_gain
 from partwhole.experiments.records import Record, class_mean
-from partwhole.experiments.statistics import Difference, answers_difference
 
 FOUND_OVERLAP = 0.5  # of the union of a found box and the true one
 STRANGERS = {
@@ -12,12 +12,6 @@ STRANGERS = {
     "unseen": "other species",
     "objects": "Caltech-101's objects",
 }
-
-
-def marks_gain(record: Record, first: int, second: int) -> Difference:
-    """The paired difference between two of the record's counts of marks, by their indices."""
-    labels = record["labels"][record["used"]]
-    return answers_difference(labels, record["held_out"][first], record["held_out"][second])
 
 
 def marks_table(record: Record) -> pd.DataFrame:
@@ -30,7 +24,7 @@ def marks_table(record: Record) -> pd.DataFrame:
             "a species": f"{count / about['species']:.2g}",
             "boxes found": f"{np.mean(record['overlaps'][index] > FOUND_OVERLAP):.0%}",
             "accuracy": f"{class_mean(labels, record['held_out'][index]):.1f}",
-            "against all": str(marks_gain(record, index, -1)),
+            "against all": str(held_out_gain(record, index, -1)),
         }
         for index, count in enumerate(about["marked"])
     ]

@@ -1,4 +1,4 @@
-"""The comparison of the hierarchy's readings, as gains and as a table."""
+"""The hierarchy's comparisons on training images, as gains and as tables."""
 
 from typing import Any
 
@@ -28,12 +28,20 @@ def _trials(record: Record) -> list[dict[str, Any]]:
     return record.about["parameters"]["trials"]
 
 
-def _gain(record: Record, number: int) -> Difference:
-    """One trial's gain over the value that its step began with, paired over the classes."""
-    steps = [trial["step"] for trial in _trials(record)]
-    start = steps.index(steps[number])
+def _step(trial: dict[str, Any]) -> tuple[str | None, int]:
+    return trial.get("control"), trial["step"]
+
+
+def _difference(record: Record, first: int, second: int) -> Difference:
+    """One trial minus another, paired over the classes."""
     labels = record["labels"][record["used"]]
-    return right_difference(labels, record["right"][number], record["right"][start])
+    return right_difference(labels, record["right"][first], record["right"][second])
+
+
+def _gain(record: Record, number: int) -> Difference:
+    """One trial's gain over the value that its step began with."""
+    steps = list(map(_step, _trials(record)))
+    return _difference(record, number, steps.index(steps[number]))
 
 
 def reading_gain(record: Record, setting: str, value: Any) -> Difference:
@@ -42,11 +50,16 @@ def reading_gain(record: Record, setting: str, value: Any) -> Difference:
     return _gain(record, tried.index((setting, value)))
 
 
-def readings_table(record: Record) -> pd.DataFrame:
-    """Every trial. A step's first line names its setting, and has the value that it began with."""
+def readings_table(record: Record, control: str | None = None) -> pd.DataFrame:
+    """Every trial of the model's search, or of one control's.
+
+    A step's first line names its setting, and has the value that it began with.
+    """
     lines = []
     step = None
     for number, trial in enumerate(_trials(record)):
+        if trial.get("control") != control:
+            continue
         begins = trial["step"] != step
         step = trial["step"]
         lines.append(
@@ -59,3 +72,24 @@ def readings_table(record: Record) -> pd.DataFrame:
             }
         )
     return pd.DataFrame(lines)
+
+
+def exact_gains(record: Record) -> dict[tuple[str, str], Difference]:
+    """What the exact first posterior gains over each of low rank, for each choice of nodes."""
+    tried = [(trial["posterior"], trial["nodes"]) for trial in _trials(record)]
+    return {
+        (posterior, nodes): _difference(record, tried.index(("exact", nodes)), number)
+        for number, (posterior, nodes) in enumerate(tried)
+        if posterior != "exact"
+    }
+
+
+def ranks_table(record: Record) -> pd.DataFrame:
+    """Those gains: a row for each number of landmarks, and a column for each choice of nodes."""
+    counts = record.about["parameters"]["ranks"]
+    landmarks = dict(zip(("same rank", "same landmarks a class"), counts, strict=True))
+    columns: dict[str, dict[str, str]] = {}
+    for (posterior, nodes), gain in exact_gains(record).items():
+        title = f"exact, over {landmarks[posterior]} landmarks"
+        columns.setdefault(f"{nodes} vote", {})[title] = str(gain)
+    return pd.DataFrame(columns)

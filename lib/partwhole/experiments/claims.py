@@ -20,13 +20,12 @@ from partwhole.experiments.statistics import (
     confusions,
     difference,
 )
-from partwhole.experiments.titles import row_title
+from partwhole.experiments.titles import WHOLE_NORM, row_title
 from partwhole.ommer.classes import class_tree
 from partwhole.ommer.curves import curve_length, fit_spline
 from partwhole.ommer.grouping import merge_curves
 from partwhole.xie.structure import PUBLISHED_STRUCTURES, enumerate_structure, published_structure
 
-WHOLE_NORM = "control.whole_norm."
 Finding = tuple[Sequence[bool], str]
 
 
@@ -239,7 +238,7 @@ CLAIMS = {
     "tree": Claim(
         "Ommer 4.3",
         "The confusions give a tree of related classes.",
-        "Half of one split's sibling pairs recur in the other; a tenth counts in part.",
+        "Half of one split's sibling pairs recur in the next; a tenth counts in part.",
         _tree,
     ),
     "table1": Claim(

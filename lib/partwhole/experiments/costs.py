@@ -30,10 +30,10 @@ SHARED = {
 }
 ROW = {
     ("ommer", "baseline"): Cost(8, 0.1),
-    ("ommer", "paper"): Cost(7, 0.2),
-    ("ommer", "controls"): Cost(9, 0.3),
+    ("ommer", "paper"): Cost(12, 1),
+    ("ommer", "controls"): Cost(6, 0.7),
     ("ommer", "selection"): Cost(15, 1.5),
-    ("ommer", "readings"): Cost(20, 4),
+    ("ommer", "readings"): Cost(13, 4),
     ("xie", "baseline"): Cost(2, 0),
     ("xie", "paper"): Cost(2, 0),
     ("xie", "controls"): Cost(2, 0),

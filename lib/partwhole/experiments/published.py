@@ -24,7 +24,7 @@ HEADLINES = {
     "ours.cub.parts": ("cub", "box and points"),
     "ours.cub.box": ("cub", "box"),
     "ours.cub.nothing": ("cub", "nothing"),
-    "ours.caltech": ("caltech101", "nothing"),
+    "ours.caltech.default": ("caltech101", "nothing"),
 }
 MAIN_PROTOCOL = {"cub": "fixed", "caltech101": "30"}
 _SCORED_PROTOCOLS = (Refit, SharedGram, OnOriginals, FewAndAll)

@@ -17,17 +17,17 @@ from partwhole.experiments.pretrained.trials import MOST_DRAWS
 from partwhole.experiments.records import Record, read_record
 from partwhole.experiments.rows import TABLE, find_row
 from partwhole.experiments.run import Row, Run, measure
-from partwhole.experiments.splits import BASELINE_SPLITS, FULL_SPLITS, XIE_SPLITS, caltech_splits
+from partwhole.experiments.splits import OMMER_SPLITS, SIDE_SPLITS, XIE_SPLITS, caltech_splits
 from partwhole.experiments.xie.protocol import COPIED_SPECIES, SharedGram, segment_together
 
 ON_REQUEST = ("selection", "readings", "copy", "advice")  # groups that run only when named
 SMALLEST_CLASS = 5
 # A run with fewer splits than a paper's rows have on a data set is a subset.
 ALL_SPLITS = {
-    ("ommer", "caltech101"): BASELINE_SPLITS,
+    ("ommer", "caltech101"): OMMER_SPLITS,
     ("xie", "cub"): XIE_SPLITS,
     ("beyond", "cub"): 1,
-    ("beyond", "caltech101"): FULL_SPLITS,
+    ("beyond", "caltech101"): SIDE_SPLITS,
     ("pretrained", "cub"): MOST_DRAWS,
     ("pretrained", "caltech101"): MOST_DRAWS,
 }

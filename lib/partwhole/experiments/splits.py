@@ -10,8 +10,8 @@ from partwhole.experiments.records import TRAINING
 from partwhole.experiments.run import Run
 from partwhole.learning.folds import random_split
 
-BASELINE_SPLITS = 5
-FULL_SPLITS = 2
+OMMER_SPLITS = 5  # for the bag and the whole model
+SIDE_SPLITS = 2  # the first of those, for the other rows on Caltech-101
 XIE_SIZES = (5, 10, 20, 40)
 XIE_SPLITS = 10
 

@@ -2,13 +2,13 @@
 
 import re
 
-_WHOLE_NORM = "xie.control.whole_norm."
+WHOLE_NORM = "control.whole_norm."  # in the names of Xie's rows with one norm for the whole vector
 
 # The first pattern that fits a row's whole name gives its title.
 _TITLES = {
     r"ommer.baseline": "the bag",
     r"ommer.full": "the whole model",
-    r"ommer.searched": "the reading that cross-validation chose",
+    r"ommer.first_reading": "the local maxima alone",
     r"ommer.sparseness": "patches in use",
     r"xie.baseline": "the pyramid",
     r"xie.foreground": "the foreground",
@@ -28,11 +28,12 @@ _TITLES = {
     r"xie.copy.resaved.gpp40": "GPP(5,40), on our copy of 50 species",
     r"ommer.control.uncalibrated": "eq. 18 as printed",
     r"ommer.control.powers": "eq. 18 with softened posteriors",
+    r"ommer.control.offset": "eq. 18 with posteriors that agree",
     r"ommer.control.local": "the local terms alone",
     r"ommer.control.no_(shift|retraining)": r"no \1",
     r"ommer.control.leaves": "leaves only",
     r"ommer.control.random_tree": "a random tree",
-    r"ommer.control.clusters": "clusters for curves",
+    r"ommer.control.clusters": "clusters for curves, with no tree",
     r"\w+.default": "the classifier's defaults",
     r"ours.cub.parts": "birds, given the box and the points",
     r"ours.cub.box": "birds, given the box",
@@ -43,15 +44,16 @@ _TITLES = {
     r"ours.cub.parts.root": "birds' step 2: power normalisation",
     r"ours.cub.parts.scales": "birds' step 3: three scales",
     r"ours.cub.parts.mirror": "birds' step 4: ignoring a mirror",
-    r"ours.caltech": "Caltech-101",
+    r"ours.caltech.default": "Caltech-101",
     r"ours.caltech.one_scale": "Caltech's step 1: one Fisher vector of shape",
     r"ours.caltech.scales": "Caltech's step 2: four scales",
     r"ours.caltech.features": "Caltech's step 3: colour",
     r"ours.caltech.leaves": "Caltech's step 4: leaves at their shifts",
     r"ours.caltech.patches": "Caltech's step 5: patches at their shifts",
     r"ours.caltech.unsigned": "Caltech's step 6: unsigned edges",
-    r"ours.caltech.no_(shifts|leaves)": r"Caltech-101, without the \1",
-    r"ours.caltech.grid": "Caltech-101, with a fixed grid",
+    r"ours.caltech": "Caltech's step 7: edges, which completes the first design",
+    r"ours.caltech.no_(shifts|leaves)": r"the first design, without the \1",
+    r"ours.caltech.grid": "the first design, with a fixed grid",
     r"pretrained.cub.nothing": "birds, three guided looks",
     r"pretrained.cub.nothing.plain": "birds, one look",
     r"pretrained.caltech.plain": "Caltech-101, one look",
@@ -60,8 +62,8 @@ _TITLES = {
 
 def row_title(name: str) -> str:
     """What a row measures. One with no title of its own gets the words of its name."""
-    if name.startswith(_WHOLE_NORM):
-        return f"{row_title('xie.' + name.removeprefix(_WHOLE_NORM))} (one norm)"
+    if WHOLE_NORM in name:
+        return f"{row_title(name.replace(WHOLE_NORM, ''))} (one norm)"
     for pattern, title in _TITLES.items():
         if found := re.fullmatch(pattern, name):
             return found.expand(title)

@@ -44,10 +44,13 @@ from partwhole.ommer.stages import pixel_stage
 
 @dataclass(frozen=True)
 class ObjectVariant:
-    """What the book's rows change in the method. The first of each has the weight one."""
+    """What the book's rows change in the method. The first of each has the weight one.
+
+    The defaults are what ``ours.selection.objects`` chose, on training images.
+    """
 
     channels: Sequence[Channel] = (SHAPE, UNSIGNED, EDGES, COLOUR)
-    terms: Sequence[str] = ("patches", "leaves", "whole")
+    terms: Sequence[str] = ("grid",)
 
 
 class Weighed(NamedTuple):
@@ -72,12 +75,11 @@ def piece_kernels(
 
 
 class ObjectClassifier(LinearClassifier):
-    """Fisher vectors, pooled by their shift from the object's centre. It is ours.
+    """Fisher vectors of four descriptors, pooled on a soft 3 by 3 grid, and an SVM. It is ours.
 
-    It keeps the form of Ommer's eq. 18, and learns all its terms in one linear SVM. It needs only
-    images and labels, and suits objects in a stable pose. ``X`` is as for
-    ``CompositionalClassifier``. Training holds a megabyte for each image, and the model four for
-    each class.
+    It needs only images and labels, and suits objects that fill the frame in a stable pose. ``X``
+    is as for ``CompositionalClassifier``. Training holds half a megabyte for each image, and the
+    model two for each class.
 
     Parameters
     ----------
@@ -95,7 +97,7 @@ class ObjectClassifier(LinearClassifier):
     n_jobs : int or None
         Workers; -1 is one a core. The result does not depend on it.
     random_state : int, RandomState or None
-        Seeds the mixtures, and the folds that weigh the descriptors and the terms.
+        Seeds the mixtures, and the folds that weigh the descriptors.
 
     Examples
     --------

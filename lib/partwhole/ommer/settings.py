@@ -50,7 +50,7 @@ class ShapeSettings:
     part_gamma: float = 1.0
     whole_gamma: float = 0.05
     shift_width: float = 80.0
-    ridge: float = 1.0
+    ridge: float = 0.1
     sharpness: float = 1.0
 
 
@@ -81,7 +81,7 @@ class Variant:
     grouping: GroupingSettings = field(default_factory=GroupingSettings)
     shape: ShapeSettings = field(default_factory=ShapeSettings)
     leaves: Literal["curves", "clusters"] = "curves"
-    nodes: Nodes = "maxima"
+    nodes: Nodes = "maxima and leaves"
     training_trees: Literal["seen", "unseen", "unlabelled"] = "seen"
     retrained: bool = True
     calibration: Literal["none", "offset", "repair", "powers", "local"] = "repair"

@@ -20,7 +20,13 @@ from partwhole.ommer.model import hold_out
 from partwhole.ommer.patches import Histograms
 from partwhole.ommer.pipeline import fit_bags, kernel_features, whole_bags
 from partwhole.ommer.scene import Scene
-from partwhole.ommer.settings import BagSettings, GroupingSettings, ShapeSettings, Variant
+from partwhole.ommer.settings import (
+    FIRST_READING,
+    BagSettings,
+    GroupingSettings,
+    ShapeSettings,
+    Variant,
+)
 from partwhole.ommer.stages import observation_stage, training_scenes
 
 Settings = TypeVar("Settings", bound=Any)
@@ -88,14 +94,14 @@ def select_bags(run: Run, estimator: Any) -> Outcome:
 
 
 def select_shape(run: Run, estimator: Any) -> Outcome:
-    """The shape model and the grouping: learn from 20 images a class, and score the other 10."""
+    """The first reading's shape model and grouping: 20 images a class teach, and 10 are scored."""
     used = caltech_splits(run, 1)[0].train
     labels = run.dataset.labels[used]
     scenes = _scenes(run, used, estimator.words, Variant(), "curves")
     trials: list[dict[str, Any]] = []
 
     def score(grouping: GroupingSettings, shape: ShapeSettings) -> float:
-        variant = Variant(grouping=grouping, shape=shape)
+        variant = replace(FIRST_READING, grouping=grouping, shape=shape)
         held = hold_out(scenes, labels, calibration_split(labels, run.seed), variant, run.seed)
         logs = calibrate(*held).apply(held.whole, held.local, held.images)
         return float((logs.argmax(axis=1) == held.labels).mean())

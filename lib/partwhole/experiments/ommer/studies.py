@@ -3,7 +3,6 @@
 import time
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +13,7 @@ from partwhole.core.parallel import spans
 from partwhole.core.runner import collect, once
 from partwhole.experiments.records import class_mean
 from partwhole.experiments.run import Outcome, Run
-from partwhole.experiments.splits import FULL_SPLITS, caltech_splits
+from partwhole.experiments.splits import SIDE_SPLITS, caltech_splits
 from partwhole.learning.folds import shuffled_ranks
 from partwhole.learning.kernels import gaussian_kernel
 from partwhole.models.compositional import CompositionalClassifier
@@ -41,7 +40,6 @@ from partwhole.ommer.stages import (
 )
 
 FEW_TEST_IMAGES = 6  # of each class
-FEW_CLASSES = 6  # on so many, the exact first posterior is affordable
 QUERIES_AT_ONCE = 4096
 SATURATED = np.log(999)  # log-odds
 
@@ -79,7 +77,7 @@ def sparseness(run: Run, estimator: CompositionalClassifier) -> Outcome:
     arrays = {
         "curves": np.array(on_curves, np.float16),
         "leaves": np.array([(image["masks"] > 0).mean() for image in found], np.float16),
-        "tested": np.array([~split.train for split in caltech_splits(run, FULL_SPLITS)]),
+        "tested": np.array([~split.train for split in caltech_splits(run, SIDE_SPLITS)]),
     }
     return Outcome({}, arrays)
 
@@ -115,7 +113,10 @@ def _nodes(
 
 
 def levels(run: Run, estimator: CompositionalClassifier) -> Outcome:
-    """The true class's posterior at every node, for a few test images of each class."""
+    """The true class's posterior at every node, for a few test images of each class.
+
+    ``saturated`` is the share of the training trees' local maxima whose posterior is all but one.
+    """
     split = _first_split(run, estimator)
     labels = run.dataset.labels
     asked = ~split.train
@@ -127,44 +128,8 @@ def levels(run: Run, estimator: CompositionalClassifier) -> Outcome:
     for strategy in ("greedy", "random"):
         found = once(_nodes, scenes, labels[asked], posterior, replace(grouping, strategy=strategy))
         arrays |= {f"{strategy}_{name}": values for name, values in found.items()}
-    return Outcome({}, arrays)
-
-
-def approximation(run: Run, estimator: CompositionalClassifier) -> Outcome:
-    """How far Nystrom's kernel moves Gamma_L, on a few classes, where the exact one is affordable.
-
-    The lower rank gives these classes only as many landmarks each as they have in the full run.
-    """
-    split = _first_split(run, estimator)
-    settings = split.settings.grouping
-    names = run.dataset.classes
-    classes = np.random.default_rng(run.seed).permutation(len(names))[:FEW_CLASSES]
-    few = np.isin(split.labels, classes)
-    scenes = list(compress(split.scenes, few))
-    labels = np.unique(split.labels[few], return_inverse=True)[1]
-
-    def maxima(variant: GroupingSettings) -> set[tuple[int, bytes]]:
-        trees = training_trees(scenes, labels, Variant(grouping=variant), run.seed)
-        chosen = local_maxima(scenes, trees, variant)
-        return set(zip(chosen.images.tolist(), map(bytes, chosen.shares > 0), strict=True))
-
-    exact = maxima(replace(settings, rank=None))
-    lower_rank = round((settings.rank or 0) * len(classes) / len(names))
-    others = {
-        "same rank": settings,
-        "same landmarks a class": replace(settings, rank=lower_rank),
-        "random trees": replace(settings, strategy="random"),
-    }
     scores = [tree.scores[node] for tree in split.trees for node in tree.local_maxima()]
-    parameters = {
-        "classes": [names[number] for number in classes],
-        "ranks": [settings.rank, lower_rank],
-        "share_of_exact_found": {
-            name: len(exact & maxima(variant)) / len(exact) for name, variant in others.items()
-        },
-        "saturated": float((np.array(scores) > SATURATED).mean()),
-    }
-    return Outcome(parameters, {})
+    return Outcome({"saturated": float((np.array(scores) > SATURATED).mean())}, arrays)
 
 
 Classifying = BagSettings | GroupingSettings

@@ -3,60 +3,68 @@
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from partwhole.experiments.ommer import selection as ommer_selection
 from partwhole.experiments.ommer import studies as ommer_studies
 from partwhole.experiments.ommer.notes import bag_notes, composition_notes
 from partwhole.experiments.ommer.ranks import compare_ranks
-from partwhole.experiments.ommer.readings import changed, select_controls, select_reading
+from partwhole.experiments.ommer.readings import CONTROLS, changed, select_controls, select_reading
 from partwhole.experiments.refit import Refit
 from partwhole.experiments.run import Row
-from partwhole.experiments.splits import (
-    BASELINE_SPLITS,
-    FULL_SPLITS,
-    caltech_splits,
-)
+from partwhole.experiments.splits import OMMER_SPLITS, SIDE_SPLITS, caltech_splits
 from partwhole.models.compositional import BagClassifier, CompositionalClassifier
-from partwhole.ommer.settings import FIRST_READING, GroupingSettings, Variant
+from partwhole.ommer.settings import FIRST_READING, Variant
 
-OMMER = Refit(partial(caltech_splits, count=FULL_SPLITS), composition_notes)
-OMMER_BASELINE = Refit(partial(caltech_splits, count=BASELINE_SPLITS), bag_notes)
-OMMER_ONCE = Refit(partial(caltech_splits, count=1), composition_notes)
+FIVE_TIMES = Refit(partial(caltech_splits, count=OMMER_SPLITS), composition_notes)
+TWICE = Refit(partial(caltech_splits, count=SIDE_SPLITS), composition_notes)
+ONCE = Refit(partial(caltech_splits, count=1), composition_notes)
+BAG = Refit(partial(caltech_splits, count=OMMER_SPLITS), bag_notes)
 
-# What `ommer.readings.search` chose, on training images.
-SEARCHED_READING = changed(FIRST_READING, {"nodes": "maxima and leaves", "shape.ridge": 0.1})
+# What `ommer.readings.controls` chose for each control, on training images.
+OWN_SETTINGS: dict[str, dict[str, Any]] = {
+    "leaves": {"shape.ridge": 0.1, "calibration": "offset"},
+    "clusters": {"shape.ridge": 0.1, "calibration": "repair"},
+    "random_tree": {"shape.ridge": 0.3, "calibration": "repair"},
+    "no_shift": {"shape.ridge": 0.1, "calibration": "repair"},
+    "no_retraining": {"shape.ridge": 0.3, "calibration": "repair"},
+}
 
 
-def hierarchy(**variant: Any) -> CompositionalClassifier:
+def hierarchy(reading: Variant | None = None, **changes: Any) -> CompositionalClassifier:
     """The compositional model on images of their own sizes, as the paper has them."""
-    return CompositionalClassifier(side=None, variant=Variant(**variant))
+    variant = changed(reading or Variant(), changes)
+    width = variant.shape.shift_width
+    return CompositionalClassifier(side=None, shift_width=width, variant=variant)
 
 
-def _ommer(name: str, estimator: Any, group: str = "controls", protocol: Any = OMMER) -> Row:
+def _ommer(name: str, estimator: Any, group: str = "controls", protocol: Any = TWICE) -> Row:
     return Row(f"ommer.{name}", "caltech101", protocol, estimator, group)
 
 
+def _control(name: str, protocol: Refit) -> Row:
+    estimator = hierarchy(**CONTROLS[name], **OWN_SETTINGS[name])
+    return _ommer(f"control.{name}", estimator, protocol=protocol)
+
+
 OMMER_ROWS = [
-    _ommer("baseline", BagClassifier(), "baseline", OMMER_BASELINE),
-    _ommer("full", hierarchy(), "paper"),
-    _ommer("searched", CompositionalClassifier(side=None, variant=SEARCHED_READING)),
+    _ommer("baseline", BagClassifier(), "baseline", BAG),
+    _ommer("full", hierarchy(), "paper", FIVE_TIMES),
     _ommer("control.powers", hierarchy(calibration="powers"), "paper"),
     _ommer("control.uncalibrated", hierarchy(calibration="none"), "paper"),
+    _ommer("control.offset", hierarchy(calibration="offset"), "paper"),
     _ommer("control.local", hierarchy(calibration="local"), "paper"),
     _ommer("sparseness", hierarchy(), "paper", ommer_studies.sparseness),
-    _ommer("control.no_shift", CompositionalClassifier(side=None, shift_width=np.inf)),
-    _ommer("control.leaves", hierarchy(nodes="leaves")),
-    _ommer("control.random_tree", hierarchy(grouping=GroupingSettings(strategy="random"))),
-    _ommer("control.no_retraining", hierarchy(retrained=False)),
-    _ommer("control.clusters", hierarchy(leaves="clusters")),
+    _ommer("first_reading", hierarchy(FIRST_READING)),
+    _control("leaves", TWICE),
+    _control("clusters", TWICE),
+    _control("random_tree", TWICE),
+    _control("no_shift", ONCE),
+    _control("no_retraining", ONCE),
     _ommer("levels", hierarchy(), protocol=ommer_studies.levels),
-    _ommer("approximation", hierarchy(), protocol=ommer_studies.approximation),
     _ommer("joint", hierarchy(), protocol=ommer_studies.joint),
-    _ommer("default", CompositionalClassifier(), protocol=OMMER_ONCE),
+    _ommer("default", CompositionalClassifier(), protocol=ONCE),
     _ommer("selection.bags", BagClassifier(), "selection", ommer_selection.select_bags),
-    _ommer("selection.shape", hierarchy(), "selection", ommer_selection.select_shape),
-    _ommer("readings.search", hierarchy(), "readings", select_reading),
+    _ommer("selection.shape", hierarchy(FIRST_READING), "selection", ommer_selection.select_shape),
+    _ommer("readings.search", hierarchy(FIRST_READING), "readings", select_reading),
     _ommer("readings.controls", hierarchy(), "readings", select_controls),
     _ommer("readings.ranks", hierarchy(), "readings", compare_ranks),
 ]

@@ -7,12 +7,12 @@ from partwhole.experiments.pretrained.objects import compare_compositions
 from partwhole.experiments.pretrained.protocol import Capped, FewAndAll
 from partwhole.experiments.pretrained.selection import select_design
 from partwhole.experiments.run import Protocol, Row
-from partwhole.experiments.splits import FULL_SPLITS, caltech_splits, fixed_split
+from partwhole.experiments.splits import SIDE_SPLITS, caltech_splits, fixed_split
 from partwhole.models.pretrained import PretrainedClassifier
 from partwhole.pretrained.representation import Design
 
 GUIDED = FewAndAll(fixed_split, marks=True)
-OBJECTS = Capped(FewAndAll(partial(caltech_splits, count=FULL_SPLITS)))
+OBJECTS = Capped(FewAndAll(partial(caltech_splits, count=SIDE_SPLITS)))
 
 
 def _row(name: str, data: str, protocol: Protocol, group: str, design: Design | None = None) -> Row:
