@@ -107,17 +107,16 @@ results = Results()
 quote(
     bag=f"{results.score('ommer.baseline', 30):.1f}",
     full=f"{results.score('ommer.full', 30):.1f}",
-    searched=f"{results.score('ommer.searched', 30):.1f}",
     leaves=f"{results.score('ommer.control.leaves', 30):.1f}",
     pyramid=f"{results.score('xie.baseline', 'fixed'):.1f}",
     matched=f"{results.score('xie.gpp40', 'fixed'):.1f}",
 )
 require(
     lambda records: (
-        records["ommer.full"].scores(30).mean() < 51
+        abs(records["ommer.full"].scores(30).mean() - 53) <= 2
         and gain(records, "ommer.control.leaves", "ommer.full", 30).positive
     ),
-    "the first method falls short of its paper, and does better without its tree",
+    "the first method comes within two points of its paper, and does better without its tree",
 )
 require(
     lambda records: abs(records["xie.gpp40"].scores("fixed").mean() - 66.35) <= 2,
@@ -134,15 +133,14 @@ require(
 # %% [markdown]
 # We wrote both methods from the papers' text, and ran them on the papers' data sets. In both, parts help.
 #
-# The first method did not reach its published result. Counting the words of the whole image names {{ bag }}% of the objects, and the whole method {{ full }}%, where the paper reports 53.0%. The paper leaves much unsaid, and another reading of it reaches {{ searched }}%. With the same smallest parts and no tree, we get {{ leaves }}%. [Chapter 8](08_ommer_results.ipynb) weighs the evidence.
+# The first method came close to its published result, once we had repaired one equation and chosen among the ways to read its paper. Counting the words of the whole image names {{ bag }}% of the objects, and the whole method {{ full }}%, where the paper reports 53.0%. But its tree does not earn that. With the same smallest parts and no tree, we get {{ leaves }}%. [Chapter 8](08_ommer_results.ipynb) weighs the evidence.
 #
-# The second method came close to its published result. On a copy of its images that was compressed once more, it raises the share of birds named rightly from {{ pyramid }}% to {{ matched }}%, where the paper reports 66.35%. [Chapter 15](15_xie_results.ipynb) asks which stages earn that.
+# The second method came close too. On a copy of its images that was compressed once more, it raises the share of birds named rightly from {{ pyramid }}% to {{ matched }}%, where the paper reports 66.35%. [Chapter 15](15_xie_results.ipynb) asks which stages earn that.
 
 # %% tags=["remove-input"]
 remake(
     "ommer.baseline",
     "ommer.full",
-    "ommer.searched",
     "ommer.control.leaves",
     "xie.baseline",
     "xie.gpp40",

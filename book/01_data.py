@@ -246,13 +246,13 @@ show(
 #
 # Two methods are best compared on the very same splits. Ours are numbered from 0, and a split depends only on the images, the protocol, its number and a fixed seed for the random numbers. So on one data set and under one protocol, split 0 is the same for every row, and so is split 1, and so on. Only [the rows with a pretrained network](22_tokens.ipynb) have protocols of their own.
 #
-# But **not every row has the same number of splits**. The first paper gives five to its bag and two to its whole model, and we follow it. (It calls this 5-fold and 2-fold cross-validation, but describes repeated random splits.) Our *controls*, which are experiments that take one ingredient away, get fewer splits where those are costly. A row with fewer always has the first ones. This table counts the splits of each kind of row. Its columns are the protocols, named by their training images a class.
+# But **not every row has the same number of splits**. The first paper gives five to its bag and two to its whole model. (It calls this 5-fold and 2-fold cross-validation, but describes repeated random splits.) We give five to both. Our *controls*, which are experiments that take one ingredient away, get fewer splits where those are costly. A row with fewer always has the first ones. This table counts the splits of each kind of row. Its columns are the protocols, named by their training images a class.
 
 # %% tags=["remove-input"]
 families = {
     "Caltech-101: the bag": "ommer.baseline",
     "Caltech-101: the whole model": "ommer.full",
-    "Caltech-101: our controls": "ommer.control.leaves",
+    "Caltech-101: most of our controls": "ommer.control.leaves",
     "Caltech-101: our own methods": "ours.caltech",
     "Birds: the paper's rows": "xie.gpp40",
     "Birds: our controls": "xie.control.voronoi",
@@ -282,33 +282,34 @@ def splits_agree(records):
 
 require(splits_agree, "rows on the same images share each split that both have")
 
-full = results.ours["ommer.full"]
+full, flat = results.ours["ommer.full"], results.ours["ommer.control.leaves"]
 quote(
-    full_mean=f"{full.scores(30).mean():.2f}",
-    subtracted=f"{full.scores(30).mean() - bag.scores(30).mean():.1f}",
+    flat_mean=f"{flat.scores(30).mean():.2f}",
+    subtracted=f"{flat.scores(30).mean() - bag.scores(30).mean():.1f}",
     bag_shared=f"{bag.scores(30)[:2].mean():.2f}",
+    flat_gain=f"{results.gain('ommer.control.leaves', 'ommer.baseline', 30).mean:.1f}",
     paired=f"{results.gain('ommer.full', 'ommer.baseline', 30).mean:.1f}",
 )
 require(
     lambda records: (
         len(records["ommer.baseline"].scores(30)) == 5
-        and len(records["ommer.full"].scores(30)) == 2
+        and len(records["ommer.control.leaves"].scores(30)) == 2
     ),
-    "the bag has five splits and the whole model two",
+    "the bag has five splits and the control two",
 )
 
 # %% [markdown]
-# An accuracy is averaged over all the splits that its row has. A *gain* of one row over another uses only the splits that both have. **Subtracting two rows of a table therefore need not give the printed gain.** The first paper's whole model scores {{ full_mean }} and the bag {{ bag_mean }}, which looks like a gain of {{ subtracted }}. But on the two splits that they share, the bag scores {{ bag_shared }}, and the gain is {{ paired }}.
+# An accuracy is averaged over all the splits that its row has. A *gain* of one row over another uses only the splits that both have. **Subtracting two rows of a table therefore need not give the printed gain.** One of our controls scores {{ flat_mean }} and the bag {{ bag_mean }}, which looks like a gain of {{ subtracted }}. But on the two splits that they share, the bag scores {{ bag_shared }}, and the gain is {{ flat_gain }}.
 #
 # (paired-intervals)=
 # ## Is a gain real?
 #
-# A gain of {{ paired }} is of the same order as the bag's wandering between splits. Could it be luck? Two splits are too few to tell. Nor would many splits settle it, since they reuse the same images and so agree more than new experiments would.
+# The first paper's whole model gains {{ paired }} points over the bag. Could that be luck? The five splits cannot settle it, and more would not either, since they reuse the same images and so agree more than new experiments would.
 #
 # But we have 102 classes, and each has images of its own. {numref}`fig-data-paired` compares the two methods class by class.
 
 # %% tags=["remove-input"]
-before, after = class_scores(bag, 30, splits=2), class_scores(full, 30)
+before, after = class_scores(bag, 30), class_scores(full, 30)
 figure, axes = panels(2, height=3.2)
 axes[0].plot([0, 100], [0, 100], color=GREY, lw=1)
 axes[0].scatter(before, after, 12)
@@ -318,7 +319,7 @@ axes[1].axvline(0, color=GREY, lw=1)
 axes[1].set(xlabel="whole model minus bag, points", ylabel="classes")
 show(
     figure,
-    "Two methods on the same two splits. Left, a dot for each class, above the diagonal where the whole model does better. Right, the differences within the classes.",
+    "Two methods on the same five splits. Left, a dot for each class, above the diagonal where the whole model does better. Right, the differences within the classes.",
     name="fig-data-paired",
 )
 
@@ -333,7 +334,7 @@ show(
 
 # %%
 full = results.ours["ommer.full"]
-D = class_scores(full, 30, splits=2) - class_scores(bag, 30, splits=2)
+D = class_scores(full, 30) - class_scores(bag, 30)
 t = stats.t.ppf(0.975, len(D) - 1)
 margin = t * D.std(ddof=1) / np.sqrt(len(D))
 
@@ -345,18 +346,18 @@ print(f"gain {D.mean():+.1f} ± {margin:.1f}")
 remake("ommer.full")
 
 # %% tags=["remove-cell"]
-by_split = full.scores(30) - bag.scores(30)[:2]
-quote(first_gain=f"{by_split[0]:.1f}", second_gain=f"{by_split[1]:.1f}")
+by_split = full.scores(30) - bag.scores(30)
+quote(least_gain=f"{by_split.min():.1f}", most_gain=f"{by_split.max():.1f}")
 require(
     lambda records: gain(records, "ommer.full", "ommer.baseline", 30).positive,
     "the interval of the whole model's gain over the bag lies above zero",
 )
 
 # %% [markdown]
-# The whole interval lies above zero, so we call this gain real, though small. When an interval includes zero, we have not shown a difference. That is not the same as showing that there is none.
+# The whole interval lies above zero, so we call this gain real. When an interval includes zero, we have not shown a difference. That is not the same as showing that there is none.
 #
 # :::{admonition} What the interval leaves out
-# It treats **the classes as the only source of noise**. It answers the question "would the gain survive with other classes like these?", for these splits and these trained models. Luck that strikes each class separately is counted, since it scatters the $D_c$. Luck that moves all classes together is not: a fortunate split, seed or setting. Variation between splits is left out, and it is not nothing: this gain is {{ first_gain }} on one split and {{ second_gain }} on the other. Nor are the classes quite independent, since they compete for the same answers. Distrust an interval that only just clears zero.
+# It treats **the classes as the only source of noise**. It answers the question "would the gain survive with other classes like these?", for these splits and these trained models. Luck that strikes each class separately is counted, since it scatters the $D_c$. Luck that moves all classes together is not: a fortunate split, seed or setting. Variation between splits is left out, and it is not nothing: this gain is {{ least_gain }} on one split and {{ most_gain }} on another. Nor are the classes quite independent, since they compete for the same answers. Distrust an interval that only just clears zero.
 # :::
 #
 # So the sign ± has two meanings in this book. After an accuracy, it gives the standard deviation over the splits. After a gain, it gives the 95% interval over the classes.

@@ -470,23 +470,22 @@ results = Results()
 say(results.verdicts("splitting"))
 
 # %% tags=["remove-cell"]
-quote(curves_gain=str(results.gain("ommer.full", "ommer.control.clusters", 30)))
+rivals = "ommer.control.clusters", "ommer.control.leaves"
+quote(clusters_gain=str(results.gain(*rivals, 30)))
 require(
-    lambda records: (
-        abs(gain(records, "ommer.full", "ommer.control.clusters", 30).mean) < 1.5
-    ),
-    "under the tree, curves and clusters differ by little",
+    lambda records: gain(records, *rivals, 30).positive,
+    "with no tree, clusters beat curves",
 )
 
 # %% [markdown]
 # ## What the curves are worth
 #
-# Does the method need all this geometry? As a control, we replaced the curves by something crude: the patches that lie on any edge, divided into eight clusters by position. With the rest of the method unchanged, the curves gain {{ curves_gain }} points over the clusters on Caltech-101.
+# Does the method need all this geometry? As a control, we replaced the curves by something crude: the patches that lie on any edge, divided into eight clusters by position. Both kinds of piece went straight to the method's last stage, with no grouping after them. On Caltech-101, **the clusters won**, by {{ clusters_gain }} points.
 #
-# That is next to nothing, but it proves less than it seems to. In our hands the whole model gains little over the plain bag, so there was little for the choice of parts to change. [Chapter 8](08_ommer_results.ipynb) sets this control beside the others.
+# The curves are far more pleasing to the eye, and the method describes an image by only a few of them. But for naming these photographs, ours are not worth their trouble. [Chapter 8](#ommer-controls) sets this control beside the others, and asks why.
 
 # %% tags=["remove-input"]
-remake("ommer.full", "ommer.control.clusters")
+remake(*rivals)
 
 # %% [markdown]
 # ## Where it came from, and where it lives today

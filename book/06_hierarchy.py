@@ -24,7 +24,9 @@ from partwhole.booktools.page import (
     say,
     show,
     slider,
+    table,
 )
+from partwhole.booktools.readings import exact_gains, ranks_table
 from partwhole.experiments.results import Results
 from partwhole.ommer import learn_codebook
 from partwhole.ommer.hierarchy import Tree, singles
@@ -120,7 +122,7 @@ show(
 # %% [markdown]
 # ## Keeping the best nodes
 #
-# The merging goes on to the end, whether or not it helps. In {numref}`fig-hierarchy-by-hand` the posterior rises from A to AB, and then falls as the rear wheel and the fence dilute the saddle. The paper keeps the high points. Walk from each leaf to the root, and keep every node whose posterior is higher than that of both its neighbours on the way. These *local maxima* form the set $\Gamma_L$. They are the compositions that will later vote on the class.
+# The merging goes on to the end, whether or not it helps. In {numref}`fig-hierarchy-by-hand` the posterior rises from A to AB, and then falls as the rear wheel and the fence dilute the saddle. The paper keeps the high points. Walk from each leaf to the root, and keep every node whose posterior is higher than that of both its neighbours on the way. These *local maxima* form the set $\Gamma_L$. They are the compositions that the paper passes on, to vote on the class.
 #
 # From A, the path reads 0.36, 0.80, 0.44, 0.22, and its peak is AB. The path from B has the same peak. The path from C never visits AB. It reads 0, 0.44, 0.22, so ABC is kept too, although it is worse than one of its own children. From D the path reads 0, 0.22, and is still rising when it ends at the root.
 #
@@ -147,7 +149,12 @@ def walk(tree):
 assert walk(by_hand) == set(by_hand.local_maxima()) == {3, 7, 15}
 
 # %% [markdown]
-# So "local maximum" is a milder test than it sounds. A node needs to beat only its parent and the *weaker* of its children, and the survivors may be nested inside each other. The paper's abstract is more generous still, and says that "all entities" of the hierarchy go on to the next stage. We follow the more specific section 3.5. [The chapter on results](#trying-the-suspects) tries the other reading too, and finds that the choice matters.
+# So "local maximum" is a milder test than it sounds. A node needs to beat only its parent and the *weaker* of its children, and the survivors may be nested inside each other.
+#
+# (which-nodes-vote)=
+# :::{admonition} Where the paper is unclear
+# It says two things about which nodes go on to vote. Section 3.5 passes on the local maxima. The abstract passes on "all entities" of the hierarchy. We let cross-validation on training images decide, and it chose a reading between the two: **the local maxima vote, and so do all the leaves.** In our tree, that makes A, B, C and D, with AB, ABC and the root. [The chapter on results](#trying-the-suspects) shows that this choice matters more than any other that we tried.
+# :::
 #
 # ## Where does the posterior come from?
 #
@@ -226,38 +233,45 @@ slider(
 )
 
 # %% tags=["remove-cell"]
-study = results.parameters("ommer.approximation")
+study = results.parameters("ommer.readings.ranks")
 found = study["share_of_exact_found"]
 grouping = results.parameters("ommer.full")["grouping"]
 quote(
     ridge=f"{grouping['ridge']:g}",
     rank=grouping["rank"],
-    few_classes=len(study["classes"]),
+    few_classes=study["problems"][0],
     few_landmarks=study["ranks"][1],
     found_same_rank=f"{100 * found['same rank']:.0f}",
     found_same_share=f"{100 * found['same landmarks a class']:.0f}",
     found_at_random=f"{100 * found['random trees']:.0f}",
 )
-
-
-def shortcut_is_coarse(records):
-    shares = records["ommer.approximation"].about["parameters"]["share_of_exact_found"]
-    return shares["same landmarks a class"] < 2 * shares["random trees"]
-
-
-require(shortcut_is_coarse, "the shortcut finds few more maxima than random trees")
+require(
+    lambda records: all(
+        abs(each.mean) < 0.3 and each.mean + each.margin < 1
+        for each in exact_gains(records["ommer.readings.ranks"]).values()
+    ),
+    "the exact first posterior is no more accurate, and a gain of a point is ruled out",
+)
 
 # %% [markdown]
 # The bright band on the left says that each sample resembles its neighbours. With few landmarks, the band survives only around the white dots. A sample far from every landmark resembles nothing, not even itself, and the classifier is blind to it. With enough landmarks the band is whole again.
 #
 # :::{admonition} Departure from the paper
 # The first posterior, and only that one, uses {{ rank }} landmarks in our experiments. That is about four for each class, and the small problem of this chapter keeps the same proportion.
-#
-# The shortcut is coarse. On {{ few_classes }} classes we can afford the exact posterior, and ask how many of its local maxima the approximate one finds. With {{ rank }} landmarks it finds {{ found_same_rank }}%. With {{ few_landmarks }}, which is as many for each class as the full run has, it finds {{ found_same_share }}%. Trees that merge at random find {{ found_at_random }}%. On that evidence, our training trees are mostly *not* the ones that the paper's exact classifier would grow. Whether they are worse for recognition, we have not measured.
 # :::
+#
+# Does the shortcut do harm? The exact posterior is affordable on a few classes at a time. So we dealt all 102 classes into six problems of {{ few_classes }}, and solved each both ways, on training images alone.
+#
+# First we ask how many of the exact posterior's local maxima the approximate one finds. With {{ rank }} landmarks it finds {{ found_same_rank }}%. With {{ few_landmarks }}, which is as many for each class as the full run has, it finds {{ found_same_share }}%. Trees that merge at random find {{ found_at_random }}%. So the shortcut is coarse: our training trees are mostly *not* the ones that the exact classifier would grow.
+#
+# But other trees need not be worse trees. So next we run the whole model, with each first posterior, and cross-validate its accuracy. The table gives the points that the exact one gains, with their 95% intervals.
 
 # %% tags=["remove-input"]
-remake("ommer.approximation")
+table(ranks_table(results.ours["ommer.readings.ranks"]))
+remake("ommer.readings.ranks")
+
+# %% [markdown]
+# **The exact posterior is no more accurate.** That holds even when the local maxima vote alone, so that everything rests on the tree, and the intervals rule out a gain as large as one point. We have not run it on all 102 classes at once.
 
 # %% [markdown]
 # ## A tree on a photograph
@@ -355,48 +369,47 @@ assert in_testing.mean() > in_training.mean()
 
 # %% tags=["remove-cell"]
 def recorded_branches(records):
-    sizes = records["ommer.levels"]["greedy_leaves"].astype(int)
-    # Each tree is stored with its leaves first, so a leaf after a union starts a tree.
-    starts = np.flatnonzero((sizes[1:] == 1) & (sizes[:-1] > 1)) + 1
-    return np.array([(own == 2).sum() for own in np.split(sizes, starts)])
+    record = records["ommer.levels"]
+    return record["training_branches"], record["greedy_branches"]
 
 
-on_caltech = recorded_branches(results.ours)
-assert len(on_caltech) == results.ours["ommer.levels"]["asked"].sum()
+def chains_only_in_training(records):
+    in_training, in_testing = recorded_branches(records)
+    return (in_training == 1).mean() > 0.8 and (in_testing == 1).mean() < 0.2
+
+
+caltech_training, caltech_testing = recorded_branches(results.ours)
 quote(
-    test_images=len(on_caltech),
-    test_chains=f"{100 * (on_caltech == 1).mean():.0f}",
-    test_branches=f"{on_caltech.mean():.1f}",
+    training_chains=f"{100 * (caltech_training == 1).mean():.0f}",
+    test_images=len(caltech_testing),
+    test_chains=f"{100 * (caltech_testing == 1).mean():.0f}",
+    test_branches=f"{caltech_testing.mean():.1f}",
 )
-require(
-    lambda records: (recorded_branches(records) == 1).mean() < 0.2,
-    "few test trees are chains",
-)
+require(chains_only_in_training, "most training trees are chains, and few test trees")
 
 # %% tags=["remove-input"]
 figure, axis = panels(height=2.9)
 groups = {
-    "four classes, training images (eq. 10)": (in_training, ORANGE),
-    "four classes, new images (eq. 12)": (in_testing, BLUE),
-    "all of Caltech-101, test images (eq. 12)": (on_caltech, GREY),
+    "training images (eq. 10)": (caltech_training, ORANGE),
+    "test images (eq. 12)": (caltech_testing, BLUE),
 }
 for place, (title, (counts, colour)) in enumerate(groups.items()):
     per_cent = 100 * np.bincount(counts, minlength=8)[1:] / len(counts)
-    middles = np.arange(1, 8) + 0.28 * (place - 1)
-    axis.bar(middles, per_cent, 0.28, color=colour, label=title)
+    middles = np.arange(1, 8) + 0.4 * (place - 0.5)
+    axis.bar(middles, per_cent, 0.4, color=colour, label=title)
 axis.set_xticks(range(1, 8), ["1: a chain", *"234567"])
 axis.set(xlabel="branches in the tree", ylabel="per cent of the trees")
 axis.legend()
 show(
     figure,
-    f"The shapes of the trees. The grey bars come from the records of the full run, and the others from this chapter's small problem. {source}",
+    "The shapes of the trees in the first split of Caltech-101, with all its 102 classes.",
     name="fig-hierarchy-branches",
 )
 
 # %% [markdown]
-# In {numref}`fig-hierarchy-branches`, nearly all the training trees of our small problem are chains, and the trees of new images branch more often. With 102 classes to choose from, branching is the rule. Of {{ test_images }} test images of Caltech-101, only {{ test_chains }}% grow a chain, and the average tree has {{ test_branches }} branches. The full run keeps no record of its training trees, so for that half of the comparison we have only the small problem.
+# The two assertions say that in our small problem most training trees are chains, and that the trees of new images branch more. With 102 classes to choose from, the contrast is stark, as {numref}`fig-hierarchy-branches` shows. Of the training trees, {{ training_chains }}% are chains. Of {{ test_images }} test images, only {{ test_chains }}% grow a chain, and the average tree has {{ test_branches }} branches.
 #
-# This matters because the next chapter's classifier learns from the nodes of training trees, and is then asked about the nodes of test trees. A classifier can suffer when the two differ. We have not shown that this one does, and we will carry the question to [the results](#ommer-suspects).
+# The next chapter's classifier learns from the nodes of training trees, and is then asked about the nodes of test trees. A classifier can suffer when the two differ. We will carry that worry to [the results](#ommer-suspects), and put it to a test.
 #
 # ## Does merging help?
 #
@@ -462,12 +475,12 @@ say(results.verdicts("levels"))
 #
 # {cite:t}`socher2011parsing` grew trees over an image's segments, and over a sentence's words, with a neural network that scores each merge. Their network also learns the description of the merged piece, where we simply average. Token merging {cite:p}`bolya2023token` speeds up a vision transformer by gradually joining its patches' vectors. It goes back to joining by similarity, since its aim is to save work and not to find evidence.
 #
-# The gap between eqs. 10 and 12 has a modern relative too. A text generator is trained on true previous words, and must later continue from its own. {cite:t}`bengio2015scheduled` narrow that gap by feeding it some of its own choices during training. The counterpart here would be to grow the training trees as test trees are grown.
+# The gap between eqs. 10 and 12 has a modern relative too. A text generator is trained on true previous words, and must later continue from its own. {cite:t}`bengio2015scheduled` narrow that gap by feeding it some of its own choices during training. The counterpart here is to grow the training trees as test trees are grown, which [we try](#trying-the-suspects).
 #
 # ## Summary
 #
-# - Top-down grouping greedily merges the pair whose union makes a class most probable (eqs. 10 and 11). The tree's local maxima are the image's compositions.
-# - A first posterior is learned from all pairs of leaves, and a second from the local maxima of the first one's trees. Our first posterior is a coarse approximation.
+# - Top-down grouping greedily merges the pair whose union makes a class most probable (eqs. 10 and 11). The tree's local maxima go on to vote, and in our reading its leaves do too.
+# - A first posterior is learned from all pairs of leaves, and a second from the local maxima of the first one's trees. Our first posterior is a coarse approximation, which costs no accuracy that we could measure.
 # - A new image follows whichever class is most confident (eq. 12). Its tree tends to branch, whereas training trees tend to be chains.
 # - On test images, nodes of middle size say more about the true class than leaves do, and more than random unions of their size.
 #

@@ -1,17 +1,18 @@
 # %% [markdown]
 # # The shape model
 #
-# An image is now a handful of compositions, each with a bag. Two things are still missing. One is *place*: two wheels side by side suggest a motorcycle, and two wheels one above the other suggest a machine in a mill. The other is a *decision*: ten compositions have ten opinions, and we must give one answer.
+# An image is now a small set of compositions, each with a bag. Two things are still missing. One is *place*: two wheels side by side suggest a motorcycle, and two wheels one above the other suggest a machine in a mill. The other is a *decision*: twenty compositions have twenty opinions, and we must give one answer.
 #
 # Section 3.5 of {cite:t}`ommer` supplies both. It finds the object's centre, lets each composition vote by what it is and by where it lies from that centre, and multiplies the votes. We derive that product on a case small enough to enumerate. Then we will see it fail, understand why, and state exactly how far our repair moves it from the paper.
 #
-# You need [the local maxima of the hierarchy](06_hierarchy.ipynb#keeping-the-best-nodes), [the classifier of eq. 9](#ommer-9), and Bayes' rule.
+# You need [the nodes of the hierarchy that vote](#which-nodes-vote), [the classifier of eq. 9](#ommer-9), and Bayes' rule.
 
 # %%
 import numpy as np
 import pandas as pd
-from scipy.special import softmax
+from scipy.special import log_softmax, softmax
 
+from partwhole.booktools.comparisons import comparisons
 from partwhole.booktools.exercises import check
 from partwhole.booktools.figures.ommer import draw_network, draw_points, draw_shifts
 from partwhole.booktools.figures.style import BLUE, GREY, ORANGE, panels, picture
@@ -164,7 +165,7 @@ require(weights_are_even, "the weights of eq. 13 are all but equal")
 # :::{admonition} Departure from the paper
 # We divide eq. 13 by the sum of its weights. For a training image the class is known, so the inner sum has one term, as in the paper. We leave that image's own compositions out of the Parzen sum, or each would find itself there.
 #
-# The paper gives no width for the window. Our search on training images tried two, and kept the wider by a hair. It is so wide that the weighting does next to nothing. A good measure is the *effective number* of weights, one over the sum of their squares after that division. Like the perplexity, it equals their count when they are all the same. A test image has {{ compositions }} compositions on average, and {{ effective }} effective weights. **In our experiments, the centre is in effect the plain mean of the positions.**
+# The paper gives no width for the window. Our searches on training images tried three, and kept the widest. It is so wide that the weighting does next to nothing. A good measure is the *effective number* of weights, one over the sum of their squares after that division. Like the perplexity, it equals their count when they are all the same. A test image has {{ compositions }} compositions on average, and {{ effective }} effective weights. **In our experiments, the centre is in effect the plain mean of the positions.**
 # :::
 #
 # The *shift* of a composition is the vector from it to the centre, $\mathbf s_j = \mathbf x - \mathbf x_j$. If the object moves, both terms move alike, and the shift stays. {numref}`fig-shape-shifts` shows the shifts on our motorcycle, under a model that has learned from four small classes without it.
@@ -180,7 +181,7 @@ _, leaf_positions = seen.scenes[0].leaves.compose(np.eye(14), "halves")
 figure, axes = panels(2, height=2.7)
 picture(axes[0], photos[example], "the leaves' positions", fade=0.6)
 draw_points(axes[0], leaf_positions, BLUE, 45)
-picture(axes[1], photos[example], "the local maxima and their shifts", fade=0.6)
+picture(axes[1], photos[example], "all the voters, with their shifts", fade=0.6)
 draw_shifts(
     axes[1], seen.chosen.positions, seen.evidence.weights, seen.evidence.centres[0]
 )
@@ -191,11 +192,11 @@ show(
 )
 
 # %% [markdown]
-# The discs are all of one size, as the box foretold. Compare the two panels, too. A merged node lies between its children, perhaps at a spot that neither of them covers, so merging draws the positions inwards.
+# The discs are all of one size, as the box foretold. Compare the two panels, too: the discs that are new on the right are unions. A merged node lies between its children, perhaps at a spot that neither of them covers, so merging draws the positions inwards.
 #
 # ## Multiplying the votes
 #
-# Now for the decision. Let $\Gamma_L$ be the image's set of local maxima, and $\lvert \Gamma_L \rvert$ their number. We would like a classifier that takes all their bags and positions at once. But their number varies, they come in no order, and thirty images a class could never fill so large a space. We need an assumption that breaks the problem into pieces.
+# Now for the decision. Let $\Gamma_L$ be the set of the compositions that vote, and $\lvert \Gamma_L \rvert$ their number. In the paper's section 3.5 these are the local maxima, and in our reading the leaves join them. We would like a classifier that takes all their bags and positions at once. But their number varies, they come in no order, and thirty images a class could never fill so large a space. We need an assumption that breaks the problem into pieces.
 #
 # The paper's assumption is *conditional independence*. Once you know the class, the whole bag and the centre, seeing one composition tells you nothing more about another. A wheel does make a saddle more likely, but only because it makes "motorcycle" more likely. {numref}`fig-shape-network` draws this as a *Bayesian network*. Each circle is a random variable, written with a capital, and its distribution depends directly only on the circles that point to it. The frame stands for one copy of its contents for each composition. What matters is the arrow that is absent: none runs from one copy to another.
 
@@ -314,10 +315,10 @@ library = np.exp(combine(np.log([prior]), np.log(local), np.zeros(n, int)))[0]
 assert np.allclose(library, eq14)  # it normalises
 
 # %% [markdown]
-# That is the whole model, and it needs just two classifiers. The global one is the baseline. The local one is new, but of the same kind: coupled kernel discriminants, trained on the local maxima of all the training images, each with its image's label.
+# That is the whole model, and it needs just two classifiers. The global one is the baseline. The local one is new, but of the same kind: coupled kernel discriminants, trained on the voting compositions of all the training images, each with its image's label.
 #
 # :::{admonition} Where the paper is silent
-# The local classifier's input joins pixels with probabilities, which share no scale. Our kernel is a product of three Gaussians: on the shift, on the composition's bag, and on the whole bag. The first falls to $1/e$ at {{ shift_width }} pixels. The last is $\exp(-{{ whole_gamma }}\, D^2)$, where $D$ is the distance between the square roots of two whole bags. Those roots are vectors of length one with no negative entry, so $D^2$ is at most 2, and this factor never drops below {{ least_context }}. **So our local classifier hardly sees the whole bag.** A search on training images preferred that to a factor ten times as sharp, but only slightly, and with the repair below already in place.
+# The local classifier's input joins pixels with probabilities, which share no scale. Our kernel is a product of three Gaussians: on the shift, on the composition's bag, and on the whole bag. The first falls to $1/e$ at {{ shift_width }} pixels. The last is $\exp(-{{ whole_gamma }}\, D^2)$, where $D$ is the distance between the square roots of two whole bags. Those roots are vectors of length one with no negative entry, so $D^2$ is at most 2, and this factor never drops below {{ least_context }}. **So our local classifier hardly sees the whole bag.** Searches on training images preferred that to sharper factors, with the repair below already in place.
 # :::
 #
 # ## The trap in eq. 18
@@ -392,8 +393,11 @@ assert ours.argmax() == 0  # the trap is gone
 
 
 # %% tags=["remove-cell"]
-def net_power(calibration, n=10):
-    return calibration["whole"] * (1 - n) + calibration["context"] * n
+typical = round(full["compositions_per_image"])
+
+
+def net_power(calibration):
+    return calibration["whole"] * (1 - typical) + calibration["context"] * typical
 
 
 def power_changes_sign(records):
@@ -409,63 +413,103 @@ def two_powers_drop_the_bag(records):
 answers = results.ours["ommer.full"].predictions(30)
 bag_answers = results.ours["ommer.baseline"].predictions(30)[: len(answers)]
 quote(
+    typical=typical,
+    printed_net=1 - typical,
     net=f"{np.mean([net_power(each._asdict()) for each in fitted]):+.1f}",
     local_power=f"{np.mean([each.local for each in fitted]):.2f}",
     agreement=f"{100 * (answers == bag_answers)[answers >= 0].mean():.0f}",
 )
+assert {each.floor for each in fitted} == {1e-8}
 require(power_changes_sign, "the repair turns the global power positive")
 require(two_powers_drop_the_bag, "without d, the fit sets a to zero")
 require(
-    lambda records: records["ommer.control.uncalibrated"].scores(30).mean() < 0.5,
-    "eq. 18 as printed does worse than guessing with our classifiers",
+    lambda records: records["ommer.control.uncalibrated"].scores(30).mean() < 2,
+    "eq. 18 as printed does about as well as guessing with our classifiers",
 )
 require(
     lambda records: (
-        gain(records, "ommer.baseline", "ommer.control.local", 30).positive
-        and gain(records, "ommer.full", "ommer.baseline", 30).positive
+        gain(records, "ommer.control.local", "ommer.baseline", 30).positive
+        and gain(records, "ommer.full", "ommer.control.local", 30).positive
     ),
-    "the local terms alone trail the bag, and the repaired product leads it",
+    "the local terms alone lead the bag, and the repaired product leads both",
 )
 
 # %% [markdown]
-# Here are the values that were fitted on Caltech-101, in each of its two splits. The net power is for ten compositions, the typical number. The floor came out as the smallest that we tried, so the powers do the work.
+# Here are the values that were fitted on Caltech-101, in each of five splits. The net power is for {{ typical }} compositions, the typical number. It is steadier than $a$ and $d$ themselves. Nearly all images have about the same $n$, so the data fix little more than that one combination of the two. The floor always came out as $10^{-8}$, the smallest that we tried, so the powers do the work.
+
 
 # %% tags=["remove-input"]
-columns = {"as printed": Calibration()}
-columns |= {f"split {number}": each for number, each in enumerate(fitted)}
-values = {
-    title: {
-        "a, on the global posterior": f"{each.whole:.3f}",
-        "b, on each local one": f"{each.local:.3f}",
-        "d, global within local": f"{each.context:.3f}",
-        "floor": f"{each.floor:g}",
-        "net global power": f"{net_power(each._asdict()):+.2f}",
+def powers(calibration):
+    return {
+        "a": f"{calibration.whole:.3f}",
+        "b": f"{calibration.local:.3f}",
+        "d": f"{calibration.context:.3f}",
+        "net global power": f"{net_power(calibration._asdict()):+.2f}",
     }
-    for title, each in columns.items()
-}
-table(pd.DataFrame(values))
+
+
+lines = {"as printed": powers(Calibration())}
+lines |= {f"split {number}": powers(each) for number, each in enumerate(fitted)}
+table(pd.DataFrame(lines).T)
 
 # %% [markdown]
 # :::{admonition} Departure from the paper
-# This repair is no small adjustment. As printed, ten compositions raise the global posterior to the power $-9$, and each local one to the power 1. After our calibration the powers are about ${{ net }}$ and {{ local_power }}. The net power is $a + (d - a)\, n$, and $a$ and $d$ come out nearly equal. So it no longer falls by one with each composition, and the division that marks eq. 18 is undone. What remains is the bag's opinion, nudged by the compositions, and it gives the bag's own answer on {{ agreement }}% of the test images.
+# This repair is no small adjustment. As printed, {{ typical }} compositions raise the global posterior to the power ${{ printed_net }}$, and each local one to the power 1. After our calibration the powers are about ${{ net }}$ and {{ local_power }}. The net power is $a + (d - a)\, n$, and $a$ and $d$ come out nearly equal. So it no longer falls by one with each composition, and the division that marks eq. 18 is undone. What remains is the bag's opinion, corrected by the compositions, and it gives the bag's own answer on {{ agreement }}% of the test images.
 #
-# So our "whole model" has the paper's ingredients, combined by a rule that is ours. There is a way to stay closer to eq. 18, with two posteriors that agree by construction. Take $P_I^a$ as the global one and $P_I^a P_j^b$ as each local one, both normalised, so that a composition with no opinion leaves the global one as it is. Fit $a$ to name whole images and $b$ to name single compositions, and then apply eq. 18 as printed. That is our formula with $d = a$, but nothing in it is fitted to the product. [On training images](#trying-the-suspects) it comes within about a point of the repair.
+# So our "whole model" has the paper's ingredients, combined by a rule that is ours.
 # :::
 #
-# The next table shows why we accept that. It gives the class-mean accuracy in per cent. All its rows combine the very same posteriors, on the same test images.
+# ### Posteriors that agree by construction
+#
+# Can we stay closer to the paper? The trap came from two classifiers that were trained apart. So let us *build* the local one on top of the global one. Take $P_I^a$ as the global posterior, and $P_I^a P_j^b$ as each local one, both normalised. In logarithms, the global opinion is a fixed *offset*, to which a composition adds its own. A composition with no opinion then leaves the global one exactly as it is, which is what the derivation expects.
+#
+# We fit $a$ to name whole held-out images, and then $b$ to name their single compositions. Each is thus an honest posterior for its own task, and nothing is fitted to the product. Then we apply eq. 18 as printed. Each local term now really holds one copy of $P_I^a$, the division removes all of them but one, and the result is our formula with $d = a$.
 
-# %% tags=["remove-input"]
-rows = {
-    "eq. 18 as printed": "ommer.control.uncalibrated",
-    "the local terms alone": "ommer.control.local",
-    "a, b and the floor": "ommer.control.powers",
-    "a, b, d and the floor": "ommer.full",
-}
-table(results.rows(rows, [30]).drop("paper", level=1))
-remake(*rows.values())
+# %%
+offset = results.parameters("ommer.control.offset")
+a, b = (offset["calibrations"][0][name] for name in ("whole", "local"))
+
+agreeing_whole = log_softmax(a * whole, axis=1)
+agreeing_votes = log_softmax(a * whole + b * votes, axis=1)
+as_printed = np.exp(combine(agreeing_whole, agreeing_votes, owner))[0]
+
+assert np.allclose(as_printed, calibrated(whole, votes, a, b, d=a, floor=0))
+assert as_printed.argmax() == 0  # no trap here either
+
+# %% tags=["remove-cell"]
+quote(
+    offset_a=f"{a:.2f}",
+    offset_b=f"{b:.3f}",
+    tempering=f"{offset['temperings'][0]:.2f}",
+    repair_gain=str(results.gain("ommer.full", "ommer.control.offset", 30)),
+)
+require(
+    lambda records: (
+        0 < gain(records, "ommer.full", "ommer.control.offset", 30).mean < 1
+    ),
+    "the repair leads posteriors that agree by under a point",
+)
 
 # %% [markdown]
-# As printed, and with our classifiers, the product does worse than guessing, which would score about 1%. That is the trap at work. The local terms alone are far better, though well below the bag. Allowing only the two softening powers gains nothing over them: the fit sets $a$ to zero, because without $d$ the net power is $a (1 - n)$, and any positive $a$ would count the bag's opinion backwards. Only with $d$ does the combination beat both of its ingredients.
+# In the first split, the fit gives $a = {{ offset_a }}$ and $b = {{ offset_b }}$. How much repair is still needed? For naming the class, none. But the product is too sure of itself, since its witnesses are not independent. Held-out images ask us to raise it to the power {{ tempering }}, which changes no answer.
+#
+# The next table sets our repair against four other rules, by their class-mean accuracy in per cent. "With" is always the repair, and "without" is the rule that the row names. All combine the very same posteriors, on the test images of the first two splits.
+
+# %% tags=["remove-input"]
+rules = {
+    "eq. 18 as printed": "ommer.control.uncalibrated",
+    "the local terms alone": "ommer.control.local",
+    "a, b and the floor, with no d": "ommer.control.powers",
+    "eq. 18, with posteriors that agree": "ommer.control.offset",
+}
+pairs = {title: ("ommer.full", name) for title, name in rules.items()}
+table(comparisons(results, pairs, 30))
+remake("ommer.full", *rules.values())
+
+# %% [markdown]
+# As printed, and with two classifiers that were trained apart, the product does about as well as guessing, which would score 1%. That is the trap at work. The local terms alone are far better, and even beat the bag. Allowing only the two softening powers gains nothing over them: the fit sets $a$ to zero, because without $d$ the net power is $a (1 - n)$, and any positive $a$ would count the bag's opinion backwards.
+#
+# Posteriors that agree do better than either ingredient alone, and the repair leads them by only {{ repair_gain }} points. **So eq. 18 is sound, if its posteriors agree.** We keep the repair because [cross-validation on training images](#trying-the-suspects) preferred it, narrowly.
 #
 # ## Does it see arrangement?
 #
@@ -516,6 +560,7 @@ show(
 # - A composition's shift from the centre says where it lies in the object, wherever the object stands.
 # - Under conditional independence, the posterior is a product of local posteriors, with the shared evidence of the whole bag divided out (eqs. 14-18).
 # - That division is dangerous when two separately trained classifiers supply the terms. Our repair works, but it turns the global power from negative to positive, and so is a different rule from the paper's.
+# - With a local posterior that is built on the global one, eq. 18 works as printed, and nearly as well.
 #
 # ## Exercises
 #
@@ -576,7 +621,7 @@ copies = ...
 # %% [markdown] tags=["solution"]
 # :::{admonition} Solution
 # :class: dropdown solution
-# The global term is the same for both classes, so the odds are $1.5^n$. They must reach 99, which takes $n \ge \ln 99 / \ln 1.5 = 11.3$. Twelve copies of a weak witness sound certain. The power $b = 1/n$ would restore the honest 0.6. Our images have about ten compositions, many of them nested, so a fitted $b$ far below one is no surprise.
+# The global term is the same for both classes, so the odds are $1.5^n$. They must reach 99, which takes $n \ge \ln 99 / \ln 1.5 = 11.3$. Twelve copies of a weak witness sound certain. The power $b = 1/n$ would restore the honest 0.6. Our images have over twenty compositions, many of them nested, so a fitted $b$ far below one is no surprise.
 # :::
 
 # %% tags=["solution"]

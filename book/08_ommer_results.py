@@ -1,7 +1,7 @@
 # %% [markdown]
 # # Results, and the tree of classes
 #
-# We have built every stage of the compositional model. Does it do what {cite:t}`ommer` report? This chapter puts our scores beside theirs, and finds that our first reading falls short. Falling short is a common outcome of rebuilding a paper, and it calls for care. We will take the model apart to see which pieces earn their keep, list what could be to blame, and try other readings of the paper. The chapter ends with the paper's last two equations, which turn a classifier's mistakes into a tree of classes.
+# We have built every stage of the compositional model. Does it do what {cite:t}`ommer` report? This chapter puts our scores beside theirs. The answer depends on how the paper is read, so we will see how to choose among readings without fooling ourselves. Then we take the model apart, to learn which pieces earn their keep, and that holds a surprise. The chapter ends with the paper's last two equations, which turn a classifier's mistakes into a tree of classes.
 #
 # You need [the shape model](07_shape.ipynb), and [how accuracy is measured](01_data.ipynb). All the scores are for the 9,144 images of Caltech-101, with 30 training images in each of 102 classes. An accuracy is the mean over the classes, in per cent.
 
@@ -25,7 +25,7 @@ from partwhole.booktools.page import (
     show,
     table,
 )
-from partwhole.booktools.readings import reading_gain
+from partwhole.booktools.readings import exact_gains, reading_gain
 from partwhole.experiments.results import Results, gain, mean_and_spread
 from partwhole.experiments.statistics import class_scores, confusions, reliability
 from partwhole.ommer.classes import class_distances, class_tree
@@ -39,7 +39,7 @@ pipeline("ommer")
 # %% [markdown]
 # ## The two rows of the paper
 #
-# The paper measures two things. Its baseline classifies the bag of the whole image, on five random splits into training and test images. Its whole model adds the curves, the hierarchy and the shape model, and is measured on two splits. We do the same. In our rows, "±" is the standard deviation over the splits.
+# The paper measures two things. Its baseline classifies the bag of the whole image, on five random splits into training and test images. Its whole model adds the curves, the hierarchy and the shape model, and is measured on two splits. We give both rows the same five. In our rows, "±" is the standard deviation over the splits.
 
 # %% tags=["remove-input"]
 rows = {"bag of features": "ommer.baseline", "whole model": "ommer.full"}
@@ -57,118 +57,53 @@ quote(
 require(
     lambda records: (
         records["ommer.baseline"].scores(30).mean() > 41.3 + 2
-        and records["ommer.full"].scores(30).mean() < 53 - 2
+        and 53 - 2 < records["ommer.full"].scores(30).mean() < 53
     ),
-    "our bag is above the paper's, and our whole model below",
+    "our bag is above the paper's, and our whole model within two points below",
+)
+require(
+    lambda records: 4 < gain(records, "ommer.full", "ommer.baseline", 30).mean < 7,
+    "our gain over the bag is about half of the paper's",
 )
 
 # %% [markdown]
-# Our bag is {{ surplus }} points above the paper's, and **our whole model is {{ shortfall }} points below**. The background class is not the reason. Without its test images, our rows are {{ bag_objects }} and {{ full_objects }}.
+# Our bag is {{ surplus }} points above the paper's. **Our whole model is {{ shortfall }} points below the paper's, which counts as reproduced** under our rule of two points. Bear in mind that it rests on [our repair of eq. 18](#repair-of-eq-18), and on a choice among readings that we come to next. The background class makes little difference. Without its test images, our rows are {{ bag_objects }} and {{ full_objects }}.
 #
-# The paper's main claim is the distance between its rows: compositions gain 11.7 points. To measure our own gain we should not subtract the two rows above, because they average over different splits, and some splits are easier than others. So we compare on the two splits that both have.
+# The paper's main claim is the distance between its rows: compositions gain 11.7 points. Here is our own gain.
 
 # %% tags=["remove-input"]
 table(comparisons(results, {"compositions": ("ommer.full", "ommer.baseline")}, 30))
 say(results.verdicts("gain"))
 
 # %% [markdown]
-# After a gain, "±" means something else: half the width of [a 95% interval from the differences class by class](#paired-intervals). It treats the classes as the only source of noise. It leaves out the variation from one split to the next, which two splits cannot measure well, so read a gain of under a point with caution. This one is real, but it is a small fraction of the paper's.
+# After a gain, "±" means something else: half the width of [a 95% interval from the differences class by class](#paired-intervals). It treats the classes as the only source of noise. It leaves out the variation from one split to the next, so read a gain of under a point with caution. This one is real, and about half of the paper's. Our whole model ends near theirs, but it starts from a better bag.
 #
 # For context, the paper quotes other methods of its day, which we have not run. You need not know how they work, only where their scores lie. Berg and others have 16% with texton histograms and 48% with shape correspondence. A constellation model by Fei-Fei and others has 16%, and its discriminative extension 40.1%. Serre and others have 42%. Ommer and Buhmann's own earlier model is *flat*: it has compositions but no hierarchy. It scores 53.6%, or 57.8% at several scales.
 #
-# (ommer-controls)=
-# ## Which part does the work?
-#
-# Between its two rows the paper changes several things at once, and it has no experiment that separates them. A *control* does that: it removes or replaces one ingredient, and leaves the rest alone. These five are ours.
-#
-# - **No shift.** The local classifier sees what each composition is, but not where.
-# - **Clusters for curves.** The leaves are eight spatial clusters of the patches that lie on edges. No curve is grouped, and no interest point is found.
-# - **No retraining.** The first posterior grows the test trees too.
-# - **A random tree.** Leaves are merged in a random order. The posteriors still pick the local maxima.
-# - **Leaves only.** There is no tree, and the 14 leaves go straight to the shape model.
-#
-# Each runs on the same two splits, and gets its own calibration of eq. 18. Each keeps all the other settings of the whole model, and was not tuned for itself. In the table, "with" is always the whole model, and "without" is the control.
-
-# %% tags=["remove-input"]
-controls = {
-    "the shift": "ommer.control.no_shift",
-    "curves, over clusters": "ommer.control.clusters",
-    "retraining": "ommer.control.no_retraining",
-    "learned tree, over random": "ommer.control.random_tree",
-    "our tree, over leaves only": "ommer.control.leaves",
-}
-pairs = {title: ("ommer.full", name) for title, name in controls.items()}
-table(comparisons(results, pairs, 30))
-figure, axis = panels(height=2.6)
-draw_gains(axis, {title: results.gain(*pair, 30) for title, pair in pairs.items()})
-axis.set_xlabel("points that the ingredient adds")
-show(
-    figure,
-    "What each ingredient adds to our whole model, with the 95% interval of the paired difference. A bar to the left means that the model does better without it.",
-    name="fig-results-controls",
-)
-remake(*controls.values())
+# (ommer-suspects)=
+# ## A reading that falls short, and five suspects
 
 # %% tags=["remove-cell"]
-whole = results.parameters("ommer.full")
-study = results.parameters("ommer.approximation")
-found = study["share_of_exact_found"]
-flat = comparisons(results, {"leaves": ("ommer.control.leaves", "ommer.baseline")}, 30)
 quote(
-    leaves_only=flat.loc["leaves", "with"],
-    shared_bag=flat.loc["leaves", "without"],
-    leaves_gain=flat.loc["leaves", "gain"],
-    compositions=f"{whole['compositions_per_image']:.1f}",
-    leaves_each=f"{whole['leaves_per_composition']:.1f}",
-    found_same_share=f"{100 * found['same landmarks a class']:.0f}",
-    found_at_random=f"{100 * found['random trees']:.0f}",
-    saturated=f"{100 * study['saturated']:.1f}",
+    first_reading=f"{results.score('ommer.first_reading', 30):.1f}",
+    first_gain=str(results.gain("ommer.first_reading", "ommer.baseline", 30)),
+    saturated=f"{100 * results.parameters('ommer.levels')['saturated']:.1f}",
 )
 require(
-    lambda records: all(
-        abs(gain(records, "ommer.full", f"ommer.control.{name}", 30).mean) < 1
-        for name in ("no_shift", "clusters", "no_retraining", "random_tree")
-    ),
-    "four of the controls are within a point of the whole model",
-)
-require(
-    lambda records: (
-        gain(records, "ommer.control.leaves", "ommer.full", 30).positive
-        and abs(records["ommer.control.leaves"].scores(30).mean() - 53) < 2
-    ),
-    "the leaves alone beat our whole model, and reach the paper's level",
-)
-require(
-    lambda records: all(
-        each["local"] > 1.5 * other["local"]
-        for each, other in zip(
-            records["ommer.control.leaves"].about["parameters"]["calibrations"],
-            records["ommer.full"].about["parameters"]["calibrations"],
-            strict=True,
-        )
-    ),
-    "the calibration trusts a leaf's vote more than a local maximum's",
+    lambda records: records["ommer.first_reading"].scores(30).mean() < 53 - 4,
+    "the first reading falls well short of the paper",
 )
 
 # %% [markdown]
-# The first four bars of {numref}`fig-results-controls` are all shorter than a point. The last is long, and it points the wrong way. With the leaves as its compositions, the same shape model reaches {{ leaves_only }}. That is {{ leaves_gain }} points above the bag's {{ shared_bag }} on those splits, and about the level that the paper reports for its whole model.
+# Our whole model is not the most literal reading of the paper. In that one, which we call the *first reading*, the local maxima vote alone, as section 3.5 says. It scores {{ first_reading }}, only {{ first_gain }} points above the bag.
 #
-# Two things follow. First, the paper's broad claim stands: local compositions, bound by a shape model, beat a bag by a wide margin. Second, *our* way of growing the tree and choosing its nodes gives most of that gain back.
+# Falling short is a common outcome of rebuilding a paper, and it is tempting to conclude that the paper is wrong. But a short paper allows many programs, and ours has a shortcut and a large repair of its own. Any of the following could be costing the method its points.
 #
-# The short bars say less than they seem to. All four were measured under our tree, where the compositions add little to the bag in the first place, so there was little for any of them to take away. They do not show that curves are no better than clusters, or that position is useless. To learn that, we would have to repeat those two controls with the leaves only, and we have no record of that.
-#
-# Why might the leaves do better? They are 14 small pieces, each with a definite place. The tree replaces them by {{ compositions }} nodes of {{ leaves_each }} leaves each, on average. Those nodes are often nested, so their votes repeat each other, and [their positions are drawn towards the middle](07_shape.ipynb#the-centre), where a shift says little. The calibration agrees, in that it gives a leaf's vote a larger power $b$ than a node's. This is a plausible account, and no experiment of ours isolates it.
-#
-# (ommer-suspects)=
-# ## Why we miss: five suspects
-#
-# It is tempting to conclude that the hierarchy is a bad idea. The evidence does not reach that far. We tested one reading of a short paper, with one shortcut and one large repair of our own. Any of the following could be costing the method its points.
-#
-# 1. **Which nodes vote.** Section 3.5 of the paper passes on the local maxima, and we follow it. Its abstract passes on *all* the entities of the hierarchy, which would include the leaves that do so well alone.
-# 2. **Our shortcut.** [The low-rank first posterior](#low-rank-shortcut) finds {{ found_same_share }}% of the exact one's local maxima, where random trees find {{ found_at_random }}%. If our training trees are that close to random, then the short bar for the learned tree over a random one may say more about the shortcut than about the paper.
+# 1. **Which nodes vote.** The abstract passes on *all* the entities of the hierarchy, and not just the local maxima.
+# 2. **Our shortcut.** [The low-rank first posterior](#low-rank-shortcut) grows mostly other trees than the exact one would.
 # 3. **Our repair of eq. 18.** [The calibration](#repair-of-eq-18) turns the global posterior's power from negative to positive. The paper mentions no such step, so its classifiers probably differed from ours in some way that matters.
-# 4. **Training trees unlike test trees.** The shape model learns from trees that [tend to be chains, and is asked about trees that branch](#tree-mismatch). Eqs. 10 and 12 invite that difference, but how large it is depends on the classifiers.
-# 5. **The classifiers' settings.** The paper adjusts its model's complexity by cross-validation. We set the two grouping classifiers with an eye to computing time, and gave the shape model only a short search.
+# 4. **Training trees unlike test trees.** The shape model learns from trees that [tend to be chains, and is asked about trees that branch](#tree-mismatch).
+# 5. **The classifiers' settings.** The paper adjusts its model's complexity by cross-validation. The first reading sets the two grouping classifiers with an eye to computing time, and gives the shape model only a short search.
 #
 # One worry we can set aside. A posterior that has seen its own training images might give nearly 1 to every union, and leave the tree to rounding errors. Of the local maxima of our training trees, {{ saturated }}% score above 0.999.
 #
@@ -177,7 +112,7 @@ require(
 #
 # We could try each remedy on the test images, and keep the winner. But its score would then be too good, and we would be tempted to stop as soon as we saw 53. So we compare them on the first split's training images alone, by three-fold cross-validation. To make that affordable, we deal the 102 classes into six problems of 17. Those are easier than the real one, so read the gains and not the levels.
 #
-# The search starts from our whole model, changes one setting at a time, and keeps the most accurate value of each. Here are its main trials. The first two rows are gains over the local maxima, and the others are measured with all the nodes voting. [The report](#readings-search) has every trial.
+# The search starts from the first reading, changes one setting at a time, and keeps the most accurate value of each. Here are its main trials. The first two rows are gains over the local maxima, and the next four are measured with all the nodes voting. The last is [the test of our shortcut](#low-rank-shortcut), under the reading that the search ended with. [The report](#readings-search) has every trial.
 
 # %% tags=["remove-input"]
 search = results.ours["ommer.readings.search"]
@@ -195,8 +130,12 @@ remedies = {
 gains = {
     title: str(reading_gain(search, *remedy)) for title, remedy in remedies.items()
 }
+exact = exact_gains(results.ours["ommer.readings.ranks"])
+gains["an exact first posterior"] = str(
+    exact["same landmarks a class", "maxima and leaves"]
+)
 table(pd.DataFrame({"gain": gains}))
-remake("ommer.readings.search")
+remake("ommer.readings.search", "ommer.readings.ranks")
 
 
 # %% tags=["remove-cell"]
@@ -244,43 +183,103 @@ require(
 )
 
 # %% [markdown]
-# One suspect stands out. **Letting the leaves vote gains about three points**, whether the other nodes join them or only the local maxima do. Three others look innocent. Growing the training trees as test trees are grown gains nothing. No other width or ridge that we tried gives a gain whose interval clears zero. And [posteriors that agree by construction](#repair-of-eq-18) let eq. 18 work as printed, but lose about a point to the repair, so the repair is no handicap against them. The search did not try the remaining suspect, our shortcut.
+# One suspect stands out. **Letting the leaves vote gains about three points**, whether the other nodes join them or only the local maxima do. The other four look innocent. The exact posterior gains nothing, and neither does growing the training trees as test trees are grown. No other width or ridge that we tried gives a gain whose interval clears zero. And [posteriors that agree by construction](#repair-of-eq-18) let eq. 18 work as printed, but lose about a point to the repair, so the repair is no handicap against them.
 #
-# The search ended with the local maxima and the leaves as its voters, by a single image over all the nodes, and with the smaller ridge. We fixed that choice, and then scored it on the test images once. In this table, "with" is the chosen reading, on the same two splits as before.
+# The search ended with the local maxima and the leaves as its voters, by a single image over all the nodes, and with the smaller ridge. We fixed that choice, and then scored it on the test images once. It is our whole model, and the default of `CompositionalClassifier`. Here it is beside the first reading, on the two splits that both have.
 
 # %% tags=["remove-input"]
-against = {
-    "over the local maxima alone": ("ommer.searched", "ommer.full"),
-    "over the bag": ("ommer.searched", "ommer.baseline"),
-    "over the leaves only": ("ommer.searched", "ommer.control.leaves"),
-}
-table(comparisons(results, against, 30))
-remake("ommer.searched")
+chosen = {"the chosen reading, over the first": ("ommer.full", "ommer.first_reading")}
+table(comparisons(results, chosen, 30))
+remake("ommer.first_reading")
 
 # %% tags=["remove-cell"]
-quote(searched=f"{results.score('ommer.searched', 30):.1f}")
 require(
-    lambda records: (
-        gain(records, "ommer.searched", "ommer.full", 30).positive
-        and 51 < records["ommer.searched"].scores(30).mean() < 53
-    ),
-    "the chosen reading beats the first, and ends within two points of the paper",
-)
-require(
-    lambda records: (
-        gain(records, "ommer.control.leaves", "ommer.searched", 30).positive
-    ),
-    "the leaves alone still beat it",
+    lambda records: gain(records, "ommer.full", "ommer.first_reading", 30).mean > 3,
+    "the chosen reading beats the first by over three points on test images",
 )
 
 # %% [markdown]
-# The gain carries over to the test images. **The chosen reading scores {{ searched }}, within two points of the paper's 53.0.** So most of our shortfall came from the choice of nodes. Three cautions remain. The paper's abstract supports letting every node vote, but no sentence of it names this very mixture. Some of the images that chose it are test images in the second split. And the leaves alone still do better, so even here our tree takes accuracy away. Whether an exact first posterior would change that is open.
-#
-# Elsewhere in this book, "our whole model" remains the reading of section 3.5, with the local maxima alone. The controls above were run under it, and it is the classifier's default.
+# The gain carries over to the test images, so most of the shortfall came from the choice of nodes. Three cautions remain. The abstract supports letting every node vote, but no sentence of the paper names this very mixture. We began the search because the first reading had scored too low. And some of the images that it used are test images in the other four splits.
 #
 # [The table of readings](#ommer-readings) lists every choice, and what is known of its alternatives. A few early choices, such as the square roots in our kernel, were first compared on test images, as [the report](#first-seen-on-test-images) explains.
 #
-# What of the paper's own evidence? Its 53.0 ± 0.49 is about level with the 53.6 ± 0.88 of its authors' flat model. The two systems differ in more than the hierarchy, and the paper claims only to be competitive, with groupings that are learned and no longer fixed. So neither its experiments nor ours show that a hierarchy adds accuracy.
+# (ommer-controls)=
+# ## Which part does the work?
+#
+# Between its two rows the paper changes several things at once, and it has no experiment that separates them. A *control* does that: it removes or replaces one ingredient, and leaves the rest alone. These five are ours.
+#
+# - **No shift.** The local classifier sees what each composition is, but not where.
+# - **No retraining.** The first posterior grows the test trees too.
+# - **A random tree.** Leaves are merged in a random order. The posteriors still pick the local maxima, and the leaves still vote.
+# - **Leaves only.** There is no tree, and the 14 leaves go straight to the shape model.
+# - **Clusters, with no tree.** The leaves are eight spatial clusters of the patches that lie on edges. No curve is grouped, and no interest point is found.
+#
+# A control that must wear the whole model's settings starts at a disadvantage. So each [chose its own ridge and its own kind of calibration](#readings-search), by the same cross-validation, and was then scored once. The first two controls have one split, and the others two. In the table, "without" is the control. "With" is the whole model, except in the last row, where the curves are those of the control with leaves only.
+
+# %% tags=["remove-input"]
+pairs = {
+    "the shift": ("ommer.full", "ommer.control.no_shift"),
+    "retraining": ("ommer.full", "ommer.control.no_retraining"),
+    "learned tree, over random": ("ommer.full", "ommer.control.random_tree"),
+    "a tree, over leaves only": ("ommer.full", "ommer.control.leaves"),
+    "curves, over clusters": ("ommer.control.leaves", "ommer.control.clusters"),
+}
+table(comparisons(results, pairs, 30))
+figure, axis = panels(height=2.6)
+draw_gains(axis, {title: results.gain(*pair, 30) for title, pair in pairs.items()})
+axis.set_xlabel("points that the ingredient adds")
+show(
+    figure,
+    "What each ingredient adds, with the 95% interval of the paired difference. A bar to the left means that the model does better without it.",
+    name="fig-results-controls",
+)
+remake(*(control for _, control in pairs.values()))
+
+# %% tags=["remove-cell"]
+in_use = results.ours["ommer.sparseness"]["leaves"].mean(dtype=float)
+quote(
+    leaves_only=f"{results.score('ommer.control.leaves', 30):.1f}",
+    clusters=f"{results.score('ommer.control.clusters', 30):.1f}",
+    in_use=f"{100 * in_use:.0f}",
+)
+
+
+def control_gains(records):
+    return [gain(records, *pair, 30) for pair in pairs.values()]
+
+
+def only_the_shift_helps(records):
+    shift, retraining, learning, _, _ = control_gains(records)
+    over_bag = gain(records, "ommer.control.no_shift", "ommer.baseline", 30)
+    idle = all(abs(each.mean) < each.margin for each in (retraining, learning))
+    return shift.positive and over_bag.mean < shift.mean / 2 and idle
+
+
+require(
+    only_the_shift_helps,
+    "the shift earns most of the gain, while retraining and learned grouping show none",
+)
+require(
+    lambda records: all(
+        each.mean + each.margin < 0 for each in control_gains(records)[-2:]
+    ),
+    "no tree beats a tree, and clusters beat curves",
+)
+require(
+    lambda records: records["ommer.control.leaves"].scores(30).mean() > 53,
+    "both controls without a tree score above the paper's whole model",
+)
+
+# %% [markdown]
+# Only the first bar of {numref}`fig-results-controls` clearly points to the right. **Position earns the gain.** Without their shifts, the compositions lose most of their lead over the bag. So the paper's broad claim stands: local compositions, bound by a shape model, beat a bag. Retraining shows no effect. The other three bars answer a question each.
+#
+# **Does learned grouping beat a random tree? Not that we can see.** The interval includes zero, and leaves little room above it. We saw that [learned nodes know more of the true class](06_hierarchy.ipynb#does-merging-help) than random ones, but that does not reach the final answer.
+#
+# **Does a tree beat none? No, it does harm.** The leaves alone reach {{ leaves_only }}, and adding the tree's local maxima to them lowers the score. Why might that be? The leaves are 14 small pieces, each with a definite place. The unions are often nested, so their votes repeat each other, and [their positions are drawn towards the middle](07_shape.ipynb#the-centre), where a shift says little. This is a plausible account, and no experiment of ours isolates it.
+#
+# **Do curves beat clusters? No, the crude clusters win by far**, with {{ clusters }}. That is the surprise. A likely reason is that they throw less away. They hold every patch that lies on an edge, where [the base compositions](05_base.ipynb) use {{ in_use }}% of an image's patches. The control changes the pieces' coverage, shape and number together, so it does not say which of those matters.
+#
+# These answers are about our program, on Caltech-101, whose objects are centred and alike in pose. They do not contradict any measurement in the paper. Its 53.0 ± 0.49 is about level with the 53.6 ± 0.88 of its authors' flat model. Those two systems differ in more than the hierarchy, and the paper claims only to be competitive, with groupings that are learned and no longer fixed. So neither its experiments nor ours show that a hierarchy adds accuracy.
 #
 # ## Is the posterior a confidence?
 #
@@ -342,11 +341,11 @@ remake("ommer.joint")
 # We estimate it by counting. Each row sums to one, the diagonal holds the classes' accuracies, and so the mean of the diagonal is the score that we have been quoting. A record keeps each image's predicted class, with $-1$ for a training image.
 
 # %%
-counts = np.zeros((2, 102, 102))
+counts = np.zeros((5, 102, 102))
 for split, predicted in enumerate(full.predictions(30)):
     tested = predicted >= 0
     np.add.at(counts[split], (full["labels"][tested], predicted[tested]), 1)
-M = (counts / counts.sum(axis=2, keepdims=True)).mean(axis=0)  # eq. 19, both splits
+M = (counts / counts.sum(axis=2, keepdims=True)).mean(axis=0)  # eq. 19, all splits
 
 assert np.allclose(M, confusions(full, 30).mean(axis=0))
 assert np.isclose(100 * M.diagonal().mean(), full.scores(30).mean())
@@ -450,7 +449,7 @@ show(
 )
 
 # %% [markdown]
-# Start with the diagonal of {numref}`fig-results-class-tree`. It is bright for the easy classes, and fades for the hard ones. Bright cells just beside it are mistakes between siblings in the tree: at the top are the lotus with the water lily, and the crocodile with its head. The faint specks far from the diagonal are mistakes that the tree does not explain.
+# Start with the diagonal of {numref}`fig-results-class-tree`. It is bright for the easy classes, and fades for the hard ones. Bright cells just beside it are mistakes between siblings in the tree: at the top are the ketch with the schooner, the lotus with the water lily, and the crocodile with its head. The faint specks far from the diagonal are mistakes that the tree does not explain.
 #
 # Do not read much into the upper levels. The smallest class has a single test image, so one mistake can fill its whole row. A fair test is to build the tree from each split separately, and see how much recurs. Below are our verdicts on three of the paper's claims, and the last rests on that test. The first two compare the classes that the paper names with ours.
 
@@ -464,17 +463,17 @@ def agrees_with_the_paper(records):
     classes = record["classes"]
     confused = confusions(record, 30).mean(axis=0)
     mutual = np.triu(confused + confused.T, 1)
-    closest = np.unravel_index(np.argsort(-mutual, axis=None)[:2], mutual.shape)
+    closest = np.unravel_index(np.argsort(-mutual, axis=None)[:3], mutual.shape)
     pairs = {"lotus", "water_lilly", "crocodile", "crocodile_head"}
     easiest = set(classes[np.argsort(-class_scores(record, 30))[:10]])
     easy = {"car_side", "Motorbikes", "pagoda"}
-    return set(classes[np.ravel(closest)]) == pairs and easy <= easiest
+    return pairs <= set(classes[np.ravel(closest)]) and easy <= easiest
 
 
 require(agrees_with_the_paper, "the easiest classes and closest pairs are the paper's")
 
 # %% [markdown]
-# The paper's program and ours, written independently, agree on which classes are easy, and on the two pairs that are confused most. Those findings probably belong to the images. They agree less on the hardest classes, where a class with few test images can land almost anywhere.
+# The paper's program and ours, written independently, agree on which classes are easy, and on pairs that are often confused: two of its three are among our first three. Those findings probably belong to the images. They agree less on the hardest classes, where a class with few test images can land almost anywhere.
 #
 # ## Where it came from, and where it lives today
 #
@@ -484,10 +483,9 @@ require(agrees_with_the_paper, "the easiest classes and closest pairs are the pa
 #
 # ## Summary
 #
-# - Our bag scores above the paper's, and our whole model below it. The gain from compositions is small.
-# - The leaves with a shape model, and no tree, gain much more, and reach about the paper's score.
-# - Cross-validation blames the choice of nodes. With the leaves voting too, the whole model comes within two points of the paper.
-# - The leaves alone still beat it. That is no verdict on the hierarchy, since our low-rank shortcut remains a suspect.
+# - With our repair of eq. 18, the whole model reaches the paper's score, within our tolerance. Our bag is better than theirs, so our gain is about half as large.
+# - The most literal reading falls short. Cross-validation traced that to the choice of nodes, and cleared our other suspects.
+# - The shifts earn the gain. A learned tree does no better than a random one, no tree does better than either, and plain clusters of edges do better than curves.
 # - Confusions pair up related classes (eqs. 19 and 20), but most of their tree changes from one split to the next.
 #
 # ## Exercises
@@ -576,7 +574,7 @@ same_answer = ...
 # %% [markdown] tags=["solution"]
 # :::{admonition} Solution
 # :class: dropdown solution
-# Less often. A model can beat the bag only on images where it contradicts it, and the leaves beat it by far more. Take care to leave out the training images: both records mark them $-1$, which would count as agreement.
+# Less often. A model can beat the bag only on images where it contradicts it, and the leaves beat it by more. Take care to leave out the training images: both records mark them $-1$, which would count as agreement.
 # :::
 
 # %% tags=["solution"]

@@ -187,11 +187,11 @@ show(
 #
 # Both papers have a hierarchy in their titles, and they mean quite different things by it.
 #
-# Ommer's [eq. 12](#ommer-12) joins whatever is most convincing together, however far apart. That can find combinations that no rule of nearness would, such as a wheel with a saddle. The tree is grown anew for each image, so it adapts to whatever was found there. But a union of two distant pieces has no clear place, and place is what this method matches by. And by that paper's section 3.5, which we follow, only [the tree's local maxima](06_hierarchy.ipynb#keeping-the-best-nodes) are kept, the nodes that are more convincing than those next to them on a path to the root. So a union *replaces* its pieces, unless they are local maxima too.
+# Ommer's [eq. 12](#ommer-12) joins whatever is most convincing together, however far apart. That can find combinations that no rule of nearness would, such as a wheel with a saddle. The tree is grown anew for each image, so it adapts to whatever was found there. But a union of two distant pieces has no clear place, and place is what this method matches by. And by that paper's section 3.5, only [the tree's local maxima](06_hierarchy.ipynb#keeping-the-best-nodes) are kept, the nodes that are more convincing than those next to them on a path to the root. So a union *replaces* its pieces, unless they are local maxima too.
 #
 # Xie's [eq. 18](#xie-18) favours parts that are near each other and look alike, such as those of the head. (Our runs copy the paper's printed groups, which [that equation cannot give](13_structure.ipynb#table-1-cannot-come-from-this-algorithm).) A group is the same in every image, so it has a name like any other part, and matching by name still works. And each group is *added* beside its members. The classifier can give a useless group small weights, so it costs little, provided that [large regions do not get large votes](15_xie_results.ipynb#scaling-the-supervector).
 #
-# Ommer's abstract describes that second policy too, with all the entities of the hierarchy entering the model. In our hands it is the better one: [keeping the leaves beside their unions](#trying-the-suspects) gains several points.
+# Ommer's abstract describes that second policy too, with all the entities of the hierarchy entering the model. In our hands it is the better one. [Keeping the leaves beside their unions](#trying-the-suspects) gains several points, and our whole model does so.
 #
 # ## What the controls showed
 #
@@ -200,7 +200,7 @@ show(
 # %% tags=["remove-input"]
 ommer_steps = {
     "leaves, with a shape model": ("ommer.control.leaves", "ommer.baseline"),
-    "our reading of the hierarchy": ("ommer.full", "ommer.control.leaves"),
+    "the hierarchy": ("ommer.full", "ommer.control.leaves"),
 }
 table(comparisons(results, ommer_steps, 30))
 
@@ -249,11 +249,18 @@ require(
     ),
     "Xie's groups add a little, and our reading of Ommer's tree loses accuracy",
 )
+require(
+    lambda records: (
+        not gain(records, "ommer.full", "ommer.control.random_tree", 30).positive
+        and gain(records, "ommer.control.clusters", "ommer.control.leaves", 30).positive
+    ),
+    "a learned tree is no better than a random one, and clusters beat curves",
+)
 
 # %% [markdown]
 # In both panels of {numref}`fig-sides-gains`, the first bar is the longest. That is the step from one description of the whole image, or of fixed cells in it, to local parts that are put in correspondence. It is also the simplest step. For the birds it needs no segmentation at all, only the given points, and it is those points that the baseline lacks.
 #
-# The hierarchies add far less. Xie's groups add a little. Our version of Ommer's tree loses accuracy against its own leaves. More than half of that loss goes away when [the leaves vote beside their unions](#trying-the-suspects), as Xie's parts do beside their groups. We cannot lay the rest at the door of the idea, since [our shortcut](#ommer-suspects) is still under suspicion.
+# The hierarchies add far less. Xie's groups add a little. Our version of Ommer's tree loses accuracy against its own leaves, although they vote beside their unions, as Xie's parts do beside their groups. A learned tree does [no better than a random one](#ommer-controls). Nor did the careful making of parts repay Ommer's method: crude clusters of edges beat its curves. These are findings about two programs on two data sets, and they do not show that no hierarchy can help.
 #
 # What we can say is where to start. If you face a new problem of this kind, first find a way to compare like with like. Use places if the pose is stable, and names if you can get them. Only then ask what grouping adds, and keep the ungrouped model as the one to beat. The next part of this book takes its own advice, for [birds](18_fisher.ipynb) and for [objects](20_objects.ipynb).
 #
@@ -268,7 +275,7 @@ require(
 # - Bags, named parts and shifts are three choices of the weights with which two objects' parts are compared.
 # - Shifts need no annotation, but need a stable pose. Names withstand a change of pose, but must be supplied, and they forget the arrangement.
 # - In our experiments on both papers, the largest gain comes from local parts in correspondence.
-# - Xie's groups add a little. What Ommer's hierarchy can add is still open.
+# - Xie's groups add a little. Ommer's tree, as we rebuilt it, takes a little away.
 #
 # ## Exercises
 #

@@ -35,7 +35,7 @@ from PIL import Image
 from sklearn.model_selection import GridSearchCV
 
 from partwhole.booktools import examples
-from partwhole.booktools.advice import marks_gain, marks_table, strangers_table
+from partwhole.booktools.advice import marks_table, strangers_table
 from partwhole.booktools.exercises import check
 from partwhole.booktools.figures.evaluation import draw_contrast
 from partwhole.booktools.figures.explanations import draw_explanation
@@ -43,6 +43,7 @@ from partwhole.booktools.figures.style import gallery, panels
 from partwhole.booktools.figures.xie import draw_specimen
 from partwhole.booktools.lookalikes import PARTS, lookalikes
 from partwhole.booktools.page import pipeline, quote, remake, require, show, table
+from partwhole.booktools.searches import held_out_gain
 from partwhole.cli import main
 from partwhole.cli.evaluate import evaluate
 from partwhole.data import toys
@@ -65,7 +66,7 @@ def run(line):
 # %% tags=["remove-cell"]
 results = Results()
 quote(
-    objects=f"{results.score('ours.caltech', 30):.0f}",
+    objects=f"{results.score('ours.caltech.default', 30):.0f}",
     ommer=f"{results.score('ommer.default', 30):.0f}",
     beyond=f"{results.score('ours.cub.nothing', 'fixed'):.0f}",
     xie=f"{results.score('xie.default', 'fixed'):.0f}",
@@ -75,14 +76,14 @@ quote(
 )
 require(
     lambda records: (
-        records["ours.caltech"].scores(30).mean()
+        records["ours.caltech.default"].scores(30).mean()
         > records["ommer.default"].scores(30).mean() + 15
     ),
     "our method for objects is far more accurate than the compositional model",
 )
 
 # %% tags=["remove-input"]
-remake("ours.caltech", "ours.cub.nothing", "ommer.default", "xie.default")
+remake("ours.caltech.default", "ours.cub.nothing", "ommer.default", "xie.default")
 
 # %% [markdown]
 # ## One folder for each class
@@ -347,14 +348,14 @@ studied = results.parameters("ours.advice.marks")
 quote(
     species=studied["species"],
     each=round(studied["training_images"] / studied["species"]),
-    one_costs=f"{-marks_gain(marking, 1, -1).mean:.0f}",
-    three_cost=f"{-marks_gain(marking, 2, -1).mean:.0f}",
+    one_costs=f"{-held_out_gain(marking, 1, -1).mean:.0f}",
+    three_cost=f"{-held_out_gain(marking, 2, -1).mean:.0f}",
     ten_in_all=studied["marked"][3],
 )
 require(
     lambda records: (
-        marks_gain(records["ours.advice.marks"], -1, 2).positive
-        and not marks_gain(records["ours.advice.marks"], -1, 3).positive
+        held_out_gain(records["ours.advice.marks"], -1, 2).positive
+        and not held_out_gain(records["ours.advice.marks"], -1, 3).positive
     ),
     "three marked birds a species fall short of all, and ten do not clearly",
 )
@@ -446,22 +447,22 @@ assert np.allclose(best.predict_proba(shapes[:3]), search.predict_proba(shapes[:
 #
 # **Near copies.** Ten frames of one bird on one branch are hardly ten images. If they fall into different folds, the model can recognise the branch. `evaluate` does not know which images belong together. Keep one frame of each encounter, or use scikit-learn's `GroupKFold`.
 #
-# **Other cameras.** The score holds for images that are taken and stored as yours were. A lossless format gives the same pixels, and so the same answer. JPEG does not. At quality 90, the compositional model kept its label for 98% of 113 real photographs, and its posterior changed by a median of 0.013. Our test requires 90% and at most 0.05.
+# **Other cameras.** The score holds for images that are taken and stored as yours were. A lossless format gives the same pixels, and so the same answer. JPEG does not. At quality 90, the compositional model kept its label for 98% of 113 real photographs, and its posterior changed by a median of 0.005. Our test requires 90% and at most 0.05.
 #
 # ## On real photographs
 #
 # Real birds are harder than drawn ones. `python tests/benchmarks/evaluation.py DATA_ROOT REPORT_DIR` evaluates `beyond`, with its default settings, on 15 of CUB's photographs for each of three flycatchers and two waxwings. In our run it named 68% rightly, with an interval of 57% to 77%, where chance is 20%. Half of the mistakes were between the Acadian and the Least Flycatcher, and the report found no part that clearly tells those two apart. That too is an answer worth having. The run took 79 seconds of one AMD EPYC core, and 0.9 GB. With `beyond --descriptor dinov2` after the two folders, it named 83%, with an interval of 73% to 90%, in 150 processor seconds of a 2 GHz Xeon and 1.1 GB.
 #
-# For the papers' own methods, `python tests/benchmarks/scaling.py DATA_ROOT` trains on five classes of real images. On one core of a 2 GHz Xeon, it measured:
+# For the papers' own methods, `python tests/benchmarks/scaling.py DATA_ROOT` trains on five classes of real images. It measured `ommer` on one core of an AMD EPYC, and `xie` on one of a 2 GHz Xeon, which is somewhat slower.
 #
 # | Method | Images | Training, seconds | Peak memory, GB | One answer, seconds |
 # |---|---|---|---|---|
-# | `ommer` | 25 | 4 | 0.3 | 0.1 |
-# | | 250 | 25 | 0.4 | 0.1 |
+# | `ommer` | 25 | 2 | 0.3 | 0.05 |
+# | | 250 | 17 | 0.5 | 0.05 |
 # | `xie` | 25 | 36 | 0.4 | 0.5 |
 # | | 250 | 244 | 0.8 | 0.4 |
 #
-# At these sizes, time and memory grow in step with the images. The classifiers grow faster, so they change their form. The SVM's table of inner products grows with the square of the images: past 20,000, `xie` and `beyond` train on the vectors themselves. `ommer` has a classifier for every pair of classes, whose cost grows with the cube of their samples. Past 1,500 compositions in a class, or about 130 images, it uses a low-rank kernel. `objects` holds a megabyte for each training image.
+# At these sizes, time and memory grow in step with the images. The classifiers grow faster, so they change their form. The SVM's table of inner products grows with the square of the images: past 20,000, `xie` and `beyond` train on the vectors themselves. `ommer` has a classifier for every pair of classes, whose cost grows with the cube of their samples. Past 1,500 compositions in a class, or about 60 images, it uses a low-rank kernel. `objects` holds half a megabyte for each training image.
 #
 # The per-image stages use every core, or `--jobs N` of them. With the extra `partwhole[dask]`, `--dask ADDRESS` sends them to a running Dask cluster, whose workers must see the same files under the same paths. From Python, fit inside `joblib.parallel_config(backend="dask")`, with `n_jobs=-1`. The result is the same either way.
 #

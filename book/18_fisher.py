@@ -29,6 +29,7 @@ from partwhole.booktools.page import (
     table,
 )
 from partwhole.booktools.rivals import rivals
+from partwhole.booktools.searches import held_out_gain
 from partwhole.experiments.results import Results, gain
 from partwhole.features.fisher import Vocabulary, learn_vocabulary, normalise
 from partwhole.features.multiscale import (
@@ -324,7 +325,7 @@ show(
 #
 # ## What each step adds
 #
-# We chose these steps on the fixed split's training images of 35 species, and then scored each row once on that split's test images of all 200. As for HPM, the test birds have their true boxes and points. The first row starts afresh, with one scale, no root and no colour, and is set against HPM. Each later row adds one thing to the row above.
+# We chose these steps on training images, where [each one gains in cross-validation](#own-searches). We scored each row once on the fixed split's test images. As for HPM, the test birds have their true boxes and points. The first row starts afresh, with one scale, no root and no colour, and is set against HPM. Each later row adds one thing to the row above.
 
 # %% tags=["remove-input"]
 plain, root, scales, mirror = (
@@ -367,13 +368,20 @@ require(
     lambda records: gain(records, "ours.cub.parts", "xie.gpp40", "fixed").positive,
     "the whole method leads HPM",
 )
+require(
+    lambda records: all(
+        held_out_gain(records["ours.selection.birds"], rung, rung - 1).positive
+        for rung in range(1, len(ladder))
+    ),
+    "each step gains on training images",
+)
 
 # %% [markdown]
 # The first row is *behind* HPM, which does see changes of colour. So a Fisher vector alone is no magic. Every later step helps, and the two largest owe nothing to Fisher: they are plain colour, and ignoring the mirror. No row gives those two to HPM, so the table does not say how much of our lead is due to the encoding itself.
 #
 # Together the steps reach **{{ accuracy }}%**. That leads our own HPM by {{ lead }} points, on the same images and with the same annotations. HPM's authors report {{ published }}, which is the best published figure with given points and no network that we were able to check. Others, such as {cite:t}`berg2013poof`, may have published higher ones, whose tables we could not open.
 #
-# We also tried the following on the same training images, saw no gain, and left them out: wider or overlapping regions; a region for the whole bird; twice as many words; RootSIFT on the opponent channels; turning every bird to look the same way; more weight for the head; and a Gaussian kernel in place of the linear one. The idea of a colour channel is older than that search, and was first tried on test images, as [the report](report.ipynb) explains.
+# In informal trials on training images, which have no records, we also tried the following, saw no gain, and left them out: wider or overlapping regions; a region for the whole bird; twice as many words; RootSIFT on the opponent channels; turning every bird to look the same way; more weight for the head; and a Gaussian kernel in place of the linear one. The idea of a colour channel is older than those trials, and was first tried on test images, as [the report](report.ipynb) explains.
 #
 # ## Where it came from, and where it lives today
 #

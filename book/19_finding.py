@@ -425,7 +425,7 @@ require(
 # %% [markdown]
 # On the left of {numref}`fig-finding-errors`, where the crown is found, a bare photograph comes within {{ near_gap }} points of the annotations. To the right, the blue curve plunges, while the grey one falls far less. So those birds could have been named, had their parts been found. The {{ missed }}% of birds whose crown is off by more than 8% of the box account for {{ missed_loss }}% of the loss. As for the found box, its intersection with the true one is more than half of their union for {{ boxed }}% of the test birds.
 #
-# On training images we also tried to copy the points from the most similar training birds, to use each map's peak in place of the map, to weight a region by how visible it seems, and to train the SVM on found regions. None did better.
+# In informal trials on training images, which have no records, we also tried to copy the points from the most similar training birds, to use each map's peak in place of the map, to weight a region by how visible it seems, and to train the SVM on found regions. None did better.
 #
 # ## On your own birds
 #

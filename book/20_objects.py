@@ -1,9 +1,9 @@
 # %% [markdown]
 # # Compositions, with richer words
 #
-# We return to Caltech-101, where nobody marks any parts. There, [the controls](#ommer-controls) favoured the simplest form of the first paper's model: small compositions, each with its shift from the object's centre, and no tree. This chapter keeps that model, and gives it what we have learned since. It gets Fisher vectors in place of bags, several scales, two new kinds of descriptor, and one classifier in place of a product of many. The method is ours.
+# We return to Caltech-101, where nobody marks any parts. There, [the controls](#ommer-controls) favoured a simple form of the first paper's model: small pieces, each with its shift from the object's centre, and no tree. This chapter keeps that model, and gives it what we have learned since. It gets Fisher vectors in place of bags, several scales, two new kinds of descriptor, and one classifier in place of a product of many. The method is ours.
 #
-# The accuracy will rise a long way. Then we shall ask the uncomfortable question: with features this good, do the compositions still earn their place?
+# The accuracy will rise a long way. Then we shall ask the uncomfortable question: with features this good, do the compositions still earn their place? The answer leads to a simpler method than the one that we start with.
 #
 # You need [base compositions](05_base.ipynb), [the shape model](#ommer-18) and [Fisher vectors](18_fisher.ipynb).
 
@@ -36,6 +36,7 @@ from partwhole.booktools.page import (
     table,
 )
 from partwhole.booktools.rivals import rival_list, rivals
+from partwhole.booktools.searches import held_out_gain, simplification_table
 from partwhole.data import toys
 from partwhole.experiments.results import Results, gain
 from partwhole.features.multiscale import (
@@ -56,7 +57,7 @@ image, source = examples.running_object()
 pipeline(
     "objects",
     "centre",
-    "Our method for objects. This chapter builds the marked stage, and the descriptors before it.",
+    "Our first design for objects. This chapter builds the marked stage, and the descriptors before it.",
 )
 
 # %% [markdown]
@@ -153,9 +154,9 @@ assert np.allclose([centre, spread], centre_and_spread(masks, image.shape))
 #
 # - **Leaves** files each base composition, whole, under the shift of its own position. This is the paper's idea, with the tree left out.
 # - **Patches** treats every descriptor as a composition of one, with its own shift. It uses the curves only to find the centre and the spread.
-# - **Grid** is a control. It is the same as patches, but takes the image's own centre and spread, and needs no curve at all.
+# - **Grid** is their plain rival. It is the same as patches, but takes the image's own centre and spread, and needs no curve at all.
 #
-# Our model has three *terms*: one for the whole image, and the local terms of the leaves and the patches. The grid is not among them.
+# Our *first design* has three *terms*: one for the whole image, and the local terms of the leaves and the patches. The grid is not among them.
 
 # %%
 places = np.indices(image.shape[:2]).reshape(2, -1).T
@@ -251,7 +252,7 @@ assert change(edge_patches) < 0.05
 # %% [markdown]
 # ## Weighing the pieces
 #
-# We now have four channels: shape, colour, unsigned and edges. Each is pooled for the model's three terms, which makes twelve *blocks*. Shape and the two new channels each have 128 words on 64 axes, and colour has 32 on 32. With 19 vectors a channel, one for the whole and nine for each local term, an image has 972,800 numbers.
+# We now have four channels: shape, colour, unsigned and edges. Each is pooled for the three terms, which makes twelve *blocks*. Shape and the two new channels each have 128 words on 64 axes, and colour has 32 on 32. With 19 vectors a channel, one for the whole and nine for each local term, an image has 972,800 numbers.
 #
 # That is less alarming than it sounds. The SVM [needs only inner products](09_baseline.ipynb#solving-it-with-inner-products-alone), and the inner product of two joined vectors is the sum of those of their blocks. So we compute one Gram matrix for each block, once. We subtract the training images' mean from each block, and scale it to a mean squared length of one.
 #
@@ -259,7 +260,7 @@ assert change(edge_patches) < 0.05
 #
 # ## Results
 #
-# The splits are the two of our reproduction of the paper: 102 classes, with 30 training images in each. We chose the design on the first split's training images. Each row adds one thing to the row above. The first is set against the paper's bag, on the same two splits.
+# We use the first two splits of Caltech-101: 102 classes, with 30 training images in each. We put the design together on the first split's training images. Each row adds one thing to the row above. The first is set against the paper's bag, on the same two splits.
 
 # %% tags=["remove-input"]
 steps = {
@@ -276,16 +277,7 @@ table(comparisons(results, dict(zip(steps, rungs, strict=True)), 30))
 remake(*steps.values())
 
 # %% tags=["remove-cell"]
-quote(
-    accuracy=f"{results.score('ours.caltech', 30):.1f}",
-    both_splits=" and ".join(
-        f"{s:.1f}" for s in results.ours["ours.caltech"].scores(30)
-    ),
-    first_attempt=f"{results.score('ours.caltech.patches', 30):.1f}",
-    reproduction=f"{results.score('ommer.full', 30):.1f}",
-    printed=f"{results.numbers()['published']['ommer.full']:.1f}",
-    milliseconds=f"{results.parameters('ours.caltech')['milliseconds']:.0f}",
-)
+quote(first_design=f"{results.score('ours.caltech', 30):.1f}")
 require(
     lambda records: all(gain(records, *rung, 30).positive for rung in rungs[:-1]),
     "every step but the last clearly helps",
@@ -294,30 +286,13 @@ require(
     lambda records: gain(records, *rungs[-1], 30).mean < 1,
     "the edges channel adds little",
 )
-best, second_best, vlfeat = rivals("caltech101", "nothing")["accuracy"]
-require(
-    lambda records: vlfeat < records["ours.caltech"].scores(30).mean() < second_best,
-    "we are above VLFeat's figure and below the other two",
-)
 
 # %% [markdown]
-# The first three rows describe only the whole image, and know nothing of position. The first of them also replaces the paper's duels by an SVM, so its gain need not all be the Fisher vector's. The next two add position, and each brings a large gain. The unsigned channel helps too, while the edges channel adds little once that is there. The whole model reaches **{{ accuracy }}%**, from {{ both_splits }} on the two splits. The paper's own figure is {{ printed }}, and our reproduction of it has {{ reproduction }}. Naming one test image takes about {{ milliseconds }} ms of processor time.
-#
-# How good is that? These are the best figures without a network that we were able to check. We have not run any of them.
-
-# %% tags=["remove-input"]
-say(rival_list("caltech101", "nothing"))
-
-# %% [markdown]
-# We are above the best recipe of the VLFeat library {cite:p}`vlfeat`, and **below the best published methods**, those of {cite:t}`bo2013multipath` and {cite:t}`yang2009group`. A network that was pretrained on other photographs beats them all, with 86.5% as early as {cite:t}`zeiler2013visualizing`. Three things limit the comparison.
-#
-# - **The others used other splits**, and perhaps other numbers of test images. Our own two splits show how much that alone can move a figure.
-# - **The last two rows are a second attempt.** We looked for those two channels after the rows above them had been scored on the test images, at {{ first_attempt }}. We chose them on training images alone, but the decision to keep looking came from a test score.
-# - **The second split's score may be a little flattered.** We chose the design on the first split's training images, and some of those are test images in the second.
+# The first three rows describe only the whole image, and know nothing of position. The first of them also replaces the paper's duels by an SVM, so its gain need not all be the Fisher vector's. The next two add position, and each brings a large gain. The unsigned channel helps too, while the edges channel adds little once that is there. The first design reaches {{ first_design }}%.
 #
 # ## Do the compositions still matter?
 #
-# In the table of steps, the leaves brought a large gain. But they were the first term to know anything about position, and a table that adds one thing at a time gives the credit to whatever comes first. The fair test is to take things *out* of the finished model. In each row below, "with" is the whole model.
+# In the table of steps, the leaves brought a large gain. But they were the first term to know anything about position, and a table that adds one thing at a time gives the credit to whatever comes first. The fair test is to take things *out* of the finished design. In each row below, "with" is all of it.
 
 # %% tags=["remove-input"]
 controls = {
@@ -329,7 +304,7 @@ removals = {title: ("ours.caltech", name) for title, name in controls.items()}
 table(comparisons(results, removals, 30))
 figure, axis = panels(height=1.9)
 draw_gains(axis, {title: results.gain(*pair, 30) for title, pair in removals.items()})
-axis.set_xlabel("points that it adds to the finished model")
+axis.set_xlabel("points that it adds to the first design")
 show(
     figure,
     "What three ingredients are worth when everything else is present, on Caltech-101. The black lines are 95% intervals.",
@@ -359,9 +334,71 @@ require(
 #
 # The likely reason is the one that {numref}`fig-objects-terms` showed. Caltech-101's objects are centred and fill their frames, so the frame is already a good estimate of the object's place. Curves could improve on it only where objects move about. The birds' parts do move about within their box, and there [a grid lost heavily](12_segmentation.ipynb#what-it-earns) to regions around given points. We have not tested the curves on such data.
 #
-# Neither the leaves nor the edges channel shows a clear gain in the whole model. We keep both, since to drop them for their test scores would be to tune on the test images.
+# (simplifying)=
+# ## Taking out what is idle
 #
-# On training images we also tried twice as many words, 5 by 5 bins, square images, each descriptor's position as two more of its values, the pulls on the means alone, and a squared kernel. None helped. Features of VLFeat's size (seven scales, and 256 words on 80 axes) gained about half a point, too little for their cost. Mirrored copies of the training images did harm.
+# A part that earns nothing should go. It costs time, and it makes the method look cleverer than it is. But to drop parts for their test scores would be to tune on the test images. So we put the question again, to three folds of the first split's training images.
+#
+# The rule was fixed beforehand. We go down a list of simplifications, the costliest part first, and try each on the design as it then stands. It is accepted unless the *first* design is clearly better, which means that the whole interval of the difference lies below zero. Why compare with the first design, and not with the last accepted one? Because many losses that are each too small to see could add up to a large one.
+
+# %% tags=["remove-input"]
+table(simplification_table(results.ours["ours.selection.objects"]))
+remake("ours.selection.objects")
+
+# %% tags=["remove-cell"]
+default = results.parameters("ours.caltech.default")
+quote(
+    accuracy=f"{results.score('ours.caltech.default', 30):.1f}",
+    both_splits=" and ".join(
+        f"{s:.1f}" for s in results.ours["ours.caltech.default"].scores(30)
+    ),
+    price=str(results.gain("ours.caltech.default", "ours.caltech", 30)),
+    length=f"{default['length']:,}",
+    first_attempt=f"{results.score('ours.caltech.patches', 30):.1f}",
+    reproduction=f"{results.score('ommer.full', 30):.1f}",
+    printed=f"{results.numbers()['published']['ommer.full']:.1f}",
+)
+
+
+def only_the_grid_is_left(records):
+    search = records["ours.selection.objects"]
+    chosen = search.about["parameters"]["chosen"]
+    is_grid = chosen["terms"] == ["grid"] and len(chosen["channels"]) == 4
+    return is_grid and held_out_gain(search, -1, 0).mean > -1
+
+
+require(only_the_grid_is_left, "the search keeps the grid and the four channels")
+best, second_best, vlfeat = rivals("caltech101", "nothing")["accuracy"]
+require(
+    lambda records: (
+        vlfeat < records["ours.caltech.default"].scores(30).mean() < second_best
+    ),
+    "we are above VLFeat's figure and below the other two",
+)
+
+# %% [markdown]
+# The leaves go first, and then the grid takes the place of the patches, so no curve is left. The nine bins cannot go: without position we lose nine points. Nor can any channel, now that we have spent a little accuracy on the grid. Last, the term for the whole image goes too, which is natural, since the nine bins together cover the image.
+#
+# What remains is easy to say: **four channels of Fisher vectors on a soft 3 by 3 grid, and a linear SVM.** An image has {{ length }} numbers, under half as many as before. This is the library's method for objects. We fixed it, and scored it on the test images once. It reaches **{{ accuracy }}%**, from {{ both_splits }} on the two splits, which is {{ price }} points against the first design. The first paper's own figure is {{ printed }}, and our reproduction of it has {{ reproduction }}.
+
+# %% tags=["remove-input"]
+remake("ours.caltech.default")
+
+# %% [markdown]
+# How good is that? These are the best figures without a network that we were able to check. We have not run any of them.
+
+# %% tags=["remove-input"]
+say(rival_list("caltech101", "nothing"))
+
+# %% [markdown]
+# We are above the best recipe of the VLFeat library {cite:p}`vlfeat`, and **below the best published methods**, those of {cite:t}`bo2013multipath` and {cite:t}`yang2009group`. A network that was pretrained on other photographs beats them all, with 86.5% as early as {cite:t}`zeiler2013visualizing`. Four things limit the comparison.
+#
+# - **The others used other splits**, and perhaps other numbers of test images. Our own two splits show how much that alone can move a figure.
+# - **The unsigned and edges channels are a second attempt.** We looked for them after the design without them had been scored on the test images, at {{ first_attempt }}. We chose them on training images alone, but the decision to keep looking came from a test score.
+# - **We had seen test scores before we simplified.** The search used training images alone. But when we wrote its list, we knew the test scores of the first design, and of the three controls above.
+# - **The second split's score may be a little flattered.** We chose the design on the first split's training images, and some of those are test images in the second.
+#
+# The numbers of scales, words and bins come from informal trials on training images, which have no records. In those we also tried twice as many words, 5 by 5 bins, square images, each descriptor's position as two more of its values, the pulls on the means alone, a squared kernel, mirrored copies of the training images, and features of VLFeat's size. None seemed worth its cost.
 #
 # ## On your own objects
 #
@@ -374,7 +411,7 @@ require(
 #
 # ## Where it came from, and where it lives today
 #
-# Our control is close to the spatial pyramid of {cite:t}`lazebnik2006beyond`, which appeared in the same year as the first paper, and beat the best results on Caltech-101 with no parts at all. Choosing weights for a sum of Gram matrices is a simple form of *multiple kernel learning*, on which the best figure in our list rests {cite:p}`yang2009group`. Adding squared gradients across colour planes is an old device, known as the structure tensor, and is closely related to [the matrix that finds corners](05_base.ipynb#what-makes-a-corner).
+# Our grid is close to the spatial pyramid of {cite:t}`lazebnik2006beyond`, which appeared in the same year as the first paper, and beat the best results on Caltech-101 with no parts at all. Choosing weights for a sum of Gram matrices is a simple form of *multiple kernel learning*, on which the best figure in our list rests {cite:p}`yang2009group`. Adding squared gradients across colour planes is an old device, known as the structure tensor, and is closely related to [the matrix that finds corners](05_base.ipynb#what-makes-a-corner).
 #
 # That a simple method can do well on such pictures says something about the pictures. {cite:t}`pinto2008why` warned that uncontrolled collections of photographs can give a misleading impression of progress, and {cite:t}`torralba2011unbiased` that each data set has its own bias. The habit to take from this chapter is as useful for networks as it was for curves: before you credit a clever mechanism, run the dull one with the same features.
 #
@@ -383,7 +420,7 @@ require(
 # - A score with the form of the first paper's eq. 18, if it is linear, can be pooled first and learned by one SVM.
 # - Squaring a gradient as a complex number removes its sign. That helps to name objects.
 # - Better features and their positions gain far more than any grouping did. The result is still a little short of the best published methods without a network.
-# - On this data set, a fixed grid is as good a shape model as one built on curves.
+# - On this data set, a fixed grid is as good a shape model as one built on curves. Cross-validation took the curves out of our own method.
 #
 # ## Exercises
 

@@ -456,7 +456,7 @@ assert saved["spline"] > photo_ms
 
 
 def shortcut_is_coarse(records):
-    study = records["ommer.approximation"].about["parameters"]
+    study = records["ommer.readings.ranks"].about["parameters"]
     return study["share_of_exact_found"]["same landmarks a class"] < 0.5
 
 
@@ -473,7 +473,7 @@ require(
 # - **[Fisher vectors](18_fisher.ipynb#many-words)** count a tiny share in a word as zero, which is part of their disagreement in the race. They are also stored as bytes.
 # - **k-means, the SVM and coupling** stop after a fixed number of passes, or at a tolerance. Most arrays have single precision, with about seven digits. Either can move an image that lies near the border between two classes.
 #
-# The first is the serious one. It gives a different classifier from the paper's, and what we conclude about the hierarchy carries that doubt.
+# The first is the serious one. It gives a different classifier from the paper's, so we had to measure what that costs. On problems small enough for the exact one, [the accuracy is the same](#low-rank-shortcut).
 #
 # ## Where it came from, and where it lives today
 #

@@ -32,24 +32,26 @@ show(
 results = Results()
 quote(
     hierarchy=f"{results.score('ommer.full', 30):.1f}",
-    searched=f"{results.score('ommer.searched', 30):.1f}",
+    first_reading=f"{results.score('ommer.first_reading', 30):.1f}",
     leaves=f"{results.score('ommer.control.leaves', 30):.1f}",
+    clusters=f"{results.score('ommer.control.clusters', 30):.1f}",
     matching=f"{results.score('xie.gpp40', 'fixed'):.1f}",
     with_points=f"{results.score('ours.cub.parts', 'fixed'):.1f}",
     bare=f"{results.score('ours.cub.nothing', 'fixed'):.1f}",
-    objects=f"{results.score('ours.caltech', 30):.1f}",
+    objects=f"{results.score('ours.caltech.default', 30):.1f}",
     one_look=f"{results.score('pretrained.cub.nothing.plain', 'fixed'):.1f}",
     guided=f"{results.score('pretrained.cub.nothing', 'fixed'):.1f}",
 )
 require(
-    lambda records: records["ommer.full"].scores(30).mean() < 53.0 - 2,
-    "our compositional hierarchy falls short of the paper's",
+    lambda records: abs(records["ommer.full"].scores(30).mean() - 53.0) <= 2,
+    "our compositional hierarchy comes within two points of the paper's",
 )
 require(
     lambda records: (
-        gain(records, "ommer.control.leaves", "ommer.searched", 30).positive
+        gain(records, "ommer.control.leaves", "ommer.full", 30).positive
+        and gain(records, "ommer.control.clusters", "ommer.control.leaves", 30).positive
     ),
-    "its parts do better without our tree",
+    "it does better without its tree, and better still with clusters for curves",
 )
 require(
     lambda records: abs(records["xie.gpp40"].scores("fixed").mean() - 66.35) <= 2,
@@ -57,7 +59,7 @@ require(
 )
 
 # %% [markdown]
-# - ***Learning Top-Down Grouping of Compositional Hierarchies for Recognition***, by {cite:t}`ommer`, finds curves and merges them into a tree. Our literal reading of it falls short: {{ hierarchy }}% on Caltech-101, against the paper's 53.0. [A reading chosen by cross-validation](#trying-the-suspects) reaches {{ searched }}%. The same parts without our tree do better still, at {{ leaves }}%.
+# - ***Learning Top-Down Grouping of Compositional Hierarchies for Recognition***, by {cite:t}`ommer`, finds curves and merges them into a tree. With a repair of its last equation, and in [the reading that cross-validation chose](#trying-the-suspects), it reaches {{ hierarchy }}% on Caltech-101, against the paper's 53.0. The most literal reading has {{ first_reading }}%. But [in our controls](#ommer-controls) the same parts score {{ leaves }}% with no tree, and plain clusters of edges {{ clusters }}%.
 # - ***Hierarchical Part Matching for Fine-Grained Visual Categorization***, by {cite:t}`xie`, cuts a bird into regions around given points. It reproduces: {{ matching }}% on a re-saved copy of CUB-200-2011, against 66.35. Its table of learned groups does not.
 # - **[Our own methods](18_fisher.ipynb)** build on what worked. They name {{ with_points }}% of the birds with the points, and {{ bare }}% from a bare photograph. On Caltech-101 they reach {{ objects }}%.
 # - **[A pretrained network](22_tokens.ipynb)**, which brings outside data, names {{ one_look }}% of the bare birds. Letting found parts aim it raises that to {{ guided }}%.

@@ -14,6 +14,7 @@ from partwhole.booktools.report import (
     search_tables,
     settings_entry,
 )
+from partwhole.booktools.searches import ladder_table, simplification_table
 from partwhole.booktools.studies import design_table
 from partwhole.experiments.published import TOLERANCE
 from partwhole.experiments.results import Results
@@ -41,7 +42,7 @@ for name, row in numbers[numbers.index.str.startswith("ommer")].iterrows():
     axis.annotate(
         row_title(name),
         (row["published"], row["measured"]),
-        (0, 8) if row["measured"] > row["published"] else (75, -12),
+        (0, 8) if row["verdict"] == "higher" else (75, -12),
         textcoords="offset points",
         ha="right",
     )
@@ -124,9 +125,10 @@ say(results.verdicts())
 # |---|---|---|
 # | A temperature in Ommer's eq. 5 | The features' scale is not stated. | [Bags](02_bags.ipynb) |
 # | Caltech images over 600 pixels are shrunk | The method has one scale. | 103 images; not measured |
-# | A low-rank kernel for the first posterior | The exact fit takes over an hour for each split. | [Measured on six classes](#low-rank-shortcut) |
+# | A low-rank kernel for the first posterior | The exact fit takes over an hour for each split. | [No loss](#low-rank-shortcut), on 17 classes at a time |
 # | Calibration of eq. 18 | It falls to chance without. | [Shape model](#repair-of-eq-18) |
-# | A larger ridge for the first posterior | It has about 15 times as many samples as the second. | [The hierarchy](06_hierarchy.ipynb); not measured |
+# | The leaves vote beside the local maxima | The paper allows the maxima or all nodes; cross-validation chose between them. | [Results](#trying-the-suspects) |
+# | A larger ridge for the first posterior | It has about 15 times as many samples as the second. | [The hierarchy](06_hierarchy.ipynb); not measured apart |
 # | Each region's vector scaled to length one | Xie's text names no norm. | HPM scores {{ per_region }}% with it, and {{ whole_norm }}% with one norm for the whole |
 # | GrabCut at half size, 4 iterations | Time. | [Foreground](10_foreground.ipynb) |
 # | Our own boundary cues under the UCM | gPb is slow, and needs learned weights. | Not measured; [U = 0](15_xie_results.ipynb) shows what ours add |
@@ -135,7 +137,7 @@ say(results.verdicts())
 #
 # ## Settings that we chose
 #
-# The searches used training images only, and changed one setting or one pair at a time. Ommer's used the first split's training images: three folds for the bag, and one for the shape model. Some of those are test images in the other splits. Xie's used three folds of the fixed split's training images, for the first 80 species. In each step the best row is our setting, and the first of equal rows wins. The starting points came from earlier trials.
+# The searches used training images only, and changed one setting or one pair at a time. Ommer's used the first split's training images: three folds for the bag, and one for the shape model, with the local maxima voting alone. Some of those are test images in the other splits. Xie's used three folds of the fixed split's training images, for the first 80 species. In each step the best row is our setting, and the first of equal rows wins, except that [the search among readings](#readings-search) then lowered the shape model's ridge. The starting points came from earlier trials.
 #
 # (first-seen-on-test-images)=
 # **Four ideas were first compared on test images**, in rough prototypes that came before these searches: square roots of the bags, scaling each region's vector, Voronoi cells with a cut-off, and a channel for colour. The searches below chose the region's norm and the cut-off again on training images, and informal trials on training images kept the other two. So no search saw its test images, but the project as a whole did, and the rows that use these ideas may be slightly flattered.
@@ -159,10 +161,31 @@ table(design_table(results.ours["pretrained.selection.fixed"]))
 
 # %% [markdown]
 # (readings-search)=
-# **The readings of the hierarchy** were compared by three folds of the first split's training images, in six problems of 17 classes. A gain is over the first value of its step. Only the row `ommer.searched` follows this search. The other rows, and the classifier's defaults, have the values that it started from.
+# **The readings of the hierarchy** were compared by three folds of the first split's training images, in six problems of 17 classes. A gain is over the first value of its step. The search starts from the row `ommer.first_reading`, and its result is `ommer.full` and the classifier's default.
 
 # %% tags=["remove-input"]
 table(readings_table(results.ours["ommer.readings.search"]), index=False)
+
+# %% [markdown]
+# **Each control** then chose its own ridge and calibration, in the same folds.
+
+# %% tags=["remove-input"]
+for control in results.parameters("ommer.readings.controls")["chosen"]:
+    say(f"*{row_title(f'ommer.control.{control}').capitalize()}*")
+    table(readings_table(results.ours["ommer.readings.controls"], control), index=False)
+
+# %% [markdown]
+# (own-searches)=
+# **Our method for birds** was checked by three folds of the fixed split's training images, for every fifth species, with their boxes and points. Each step gains, so none was dropped.
+
+# %% tags=["remove-input"]
+table(ladder_table(results.ours["ours.selection.birds"]))
+
+# %% [markdown]
+# **Our method for objects** was [simplified](#simplifying) by three folds of the first split's training images. Each row is tried on what the accepted rows above it have left.
+
+# %% tags=["remove-input"]
+table(simplification_table(results.ours["ours.selection.objects"]))
 
 # %% [markdown]
 # These were fixed without a search.
@@ -187,11 +210,12 @@ table(readings_table(results.ours["ommer.readings.search"]), index=False)
 # - **Our birds are a copy.** All 11,788 images were re-saved at JPEG quality 75. We [measured the cost](15_xie_results.ipynb) on the 50 species whose originals we have.
 # - **Our copies came from public mirrors**, which `data_manifest/` names. They have the published counts. We could not compare them with the official archives, and the download code was tested against a local server only.
 # - **We had the papers' texts without their figures.** Our figures follow the captions. Ommer's list of references was cut off, so that its pairwise coupling is Hastie and Tibshirani's is our inference.
-# - **Our own methods without a network were designed by informal trials** on training images, which have no records. On Caltech-101 those were the first split's, and some of them are test images in the second. Two of its channels are [a second attempt](20_objects.ipynb), made after the first had been scored.
+# - **The searches for our own methods without a network came after their test scores.** They test each step and term on training images. The steps themselves, their sizes and the finder of parts come from informal trials on training images, which have no records. Two channels for Caltech-101 are [a second attempt](#simplifying), made after the first had been scored.
 # - **The pretrained network has seen photographs like ours.** Both sets' training images were among the queries that gathered its training data. We ran only its smallest size, on a processor.
 # - **The masks' quality is model-labelled.** We had no true masks for CUB-200-2011.
 # - **Each run has one seed.** The rows of Xie's tables share one codebook, so their spread leaves out its variation. Another codebook has moved a score on the fixed split by up to 0.8 points. The search and the rows on the original files come from such another one.
-# - **Ommer's controls use the whole model's settings**, and were not tuned for themselves. None was repeated under [the reading that cross-validation chose](#trying-the-suspects). The effect of our low-rank shortcut on the accuracy is not measured, and [the readings](#ommer-readings) that we did not try are listed.
+# - **The hierarchy's reading was chosen after its first reading had a test score**, which fell short of the paper. The choice used the first split's training images alone, and was scored once. Some of those images are test images in the other splits. [The readings](#ommer-readings) that we did not try are listed.
+# - **Ommer's controls chose only their ridge and their calibration.** Their other settings are the whole model's, and they have one or two of its five splits.
 # - **The intervals treat the classes as the only source of noise.** [They leave out](#paired-intervals) the variation between splits.
 
 # %% tags=["remove-input"]
