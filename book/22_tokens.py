@@ -32,8 +32,9 @@ from partwhole.booktools.stand_ins import CAT_PARTS
 from partwhole.booktools.studies import gain_table, trial_table
 from partwhole.experiments.pretrained.trials import trial_gain, trial_scores
 from partwhole.experiments.results import Results
+from partwhole.features.pooling import unit_length
 from partwhole.ommer import soft_assign
-from partwhole.pretrained.pooling import attention, bumps, grid_cells, pool, unit
+from partwhole.pretrained.pooling import attention, bumps, grid_cells, pool
 
 results = Results()
 pictures = stored.pictures()
@@ -71,10 +72,11 @@ def patch_at(part):
 
 def pixel_patches(image):
     patches = image.reshape(16, 14, 16, 14, 3).swapaxes(1, 2).reshape(256, -1)
-    return unit(patches - patches.mean(axis=1, keepdims=True))
+    return unit_length(patches - patches.mean(axis=1, keepdims=True))
 
 
-by_token = unit(look.tokens) @ unit(turned.tokens).T  # the cat's patches by the other's
+# A row for each of the cat's patches, and a column for each of the other's.
+by_token = unit_length(look.tokens) @ unit_length(turned.tokens).T
 by_pixels = pixel_patches(pictures["cat"]) @ pixel_patches(pictures["turned cat"]).T
 
 
@@ -118,15 +120,16 @@ slider(
 # Put that into the weight $\exp(-\lVert \mathbf q - \mathbf t_m \rVert^2 / T)$ of [Ommer's eq. 5](#ommer-5). The constant 2 gives every token the same factor, which cancels. What remains is $\exp(2\, \mathbf q \cdot \mathbf t_m / T)$. So attention is soft assignment with $\beta = 2/T$, in which the query plays the patch, and the picture's own tokens play the codebook.
 
 # %%
-t = unit(turned.tokens)
-q = unit(look.tokens)[patch_at("left eye")]
+t = unit_length(turned.tokens)
+q = unit_length(look.tokens)[patch_at("left eye")]
 beta = 20
 
 a = softmax(beta * t @ q)
 f = a @ t
 
 assert np.allclose(a, soft_assign(q[None], t, temperature=2 / beta)[0], atol=1e-4)
-assert np.allclose(unit(f), pool(attention((t @ q)[None], beta), t)[0], atol=1e-5)
+(library,) = pool(attention((t @ q)[None], beta), t)
+assert np.allclose(unit_length(f), library, atol=1e-5)
 
 
 # %% tags=["remove-input"]
@@ -194,7 +197,7 @@ require(
 # %%
 offsets = (look.places - points["nose"]) / 14
 weights = np.exp(-(offsets**2).sum(axis=1) / 2)
-total = weights @ unit(look.tokens)
+total = weights @ unit_length(look.tokens)
 nose = total / np.linalg.norm(total)
 
 at_parts = bumps(look, cat.points)

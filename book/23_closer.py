@@ -31,9 +31,10 @@ from partwhole.experiments.pretrained.trials import trial_gain
 from partwhole.experiments.results import Results, gain
 from partwhole.features.codebook import learn_codebook
 from partwhole.features.looks import square
+from partwhole.features.pooling import unit_length
 from partwhole.pretrained import clusters
 from partwhole.pretrained.finder import fit_probe, peaks
-from partwhole.pretrained.pooling import bumps, unit
+from partwhole.pretrained.pooling import bumps
 
 results = Results()
 pictures = stored.pictures()
@@ -60,7 +61,7 @@ cat = stored.marked_cat()
 targets = bumps(look, cat.points)  # a row for each part
 names = list(CAT_PARTS)
 
-t = unit(look.tokens).astype(float)
+t = unit_length(look.tokens).astype(float)
 X = t - t.mean(axis=0)
 y = targets[names.index("nose")]
 q = np.linalg.solve(X.T @ X + 0.3 * np.eye(384), X.T @ y)
@@ -69,7 +70,8 @@ b = y.mean() - t.mean(axis=0) @ q
 probe = fit_probe([look], [targets])
 turned = stored.stored_look("turned cat")
 maps = probe(turned)
-assert np.allclose(unit(turned.tokens) @ q + b, maps[names.index("nose")], atol=1e-3)
+nose_map = unit_length(turned.tokens) @ q + b
+assert np.allclose(nose_map, maps[names.index("nose")], atol=1e-3)
 
 
 # %% tags=["remove-input"]
@@ -254,7 +256,7 @@ def clustered(count):
     figure, axes = panels(2, height=3.2)
     for axis, name in zip(axes, ("cat", "motorcycle"), strict=True):
         own = stored.stored_look(name).tokens
-        members = clusters.assign(own, learn_codebook(unit(own), count))
+        members = clusters.assign(own, learn_codebook(unit_length(own), count))
         draw.draw_members(axis, pictures[name], members)
     return figure
 
@@ -279,7 +281,7 @@ slider(
 
 # %%
 moved = stored.stored_look("moved motorcycle")
-directions = unit(moved.tokens)
+directions = unit_length(moved.tokens)
 on_border = np.pad(np.zeros((14, 14), bool), 1, constant_values=True).ravel()
 
 o = 1 - (directions @ directions[on_border].T).max(axis=1)

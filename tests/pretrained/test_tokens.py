@@ -6,6 +6,7 @@ from scipy.special import softmax
 from partwhole.core.specimen import Specimen
 from partwhole.features.looks import Look
 from partwhole.features.network import pack
+from partwhole.features.pooling import unit_length
 from partwhole.pretrained import clusters, finder, pooling
 
 
@@ -32,7 +33,7 @@ def test_a_hidden_part_pools_to_nothing(rng):
 def test_a_probe_solves_the_normal_equations(rng):
     looks = [look_of(rng.normal(size=(64, 6))) for _ in range(3)]
     targets = rng.random((3, 2, 64))
-    X = np.vstack([pooling.unit(look.tokens) for look in looks]).astype(float)
+    X = np.vstack([unit_length(look.tokens) for look in looks]).astype(float)
     X, Y = X - X.mean(axis=0), np.hstack(targets).T
     expected = np.linalg.solve(X.T @ X + finder.RIDGE * np.eye(6), X.T @ Y)
     np.testing.assert_allclose(finder.fit_probe(looks, targets).weights, expected, atol=1e-4)
@@ -63,7 +64,7 @@ def test_the_focus_is_the_crowd_and_not_the_mean():
 
 def test_clusters_take_tokens_by_soft_assignment(rng):
     tokens, words = rng.normal(size=(20, 5)), rng.normal(0, 0.3, size=(4, 5))
-    squares = cdist(words, pooling.unit(tokens), "sqeuclidean")
+    squares = cdist(words, unit_length(tokens), "sqeuclidean")
     expected = softmax(-squares / clusters.TEMPERATURE, axis=0)
     np.testing.assert_allclose(clusters.assign(tokens, words), expected, atol=1e-9)
 

@@ -7,9 +7,9 @@ import numpy as np
 from partwhole.beyond.objects import UNIFORM_SPREAD, shift_bins
 from partwhole.core.arrays import Floats
 from partwhole.features.looks import grid_places
+from partwhole.features.pooling import unit_length
 from partwhole.learning.kernels import gaussian_kernel
 from partwhole.ommer.patches import soft_assign
-from partwhole.pretrained.pooling import unit
 from partwhole.xie.structure import Group, agglomerate
 
 TEMPERATURE = 0.1  # of the soft assignment, in squared distances between unit tokens
@@ -19,7 +19,7 @@ _FAINTEST = 1e-9  # added to weights that may all be zero
 
 def assign(tokens: Floats, words: Floats) -> Floats:
     """Ommer's soft assignment of each unit token to the words: (words, patches)."""
-    return soft_assign(unit(tokens), words, TEMPERATURE).T
+    return soft_assign(unit_length(tokens), words, TEMPERATURE).T
 
 
 def pool_by_size(members: Floats, tokens: Floats) -> Floats:
@@ -28,12 +28,12 @@ def pool_by_size(members: Floats, tokens: Floats) -> Floats:
     Most clusters are absent from any one image, and so must count for little there.
     """
     sizes = members.sum(axis=1, keepdims=True) + _FAINTEST
-    return unit(members @ unit(tokens)) * np.sqrt(sizes / sizes.sum())
+    return unit_length(members @ unit_length(tokens)) * np.sqrt(sizes / sizes.sum())
 
 
 def objectness(tokens: Floats) -> Floats:
     """How unlike each token is to every one on the look's border. The values sum to one."""
-    directions = unit(tokens)
+    directions = unit_length(tokens)
     places = grid_places(len(tokens))
     on_border = abs(places - 0.5).max(axis=1) > 0.5 - 1 / isqrt(len(tokens))
     unlike = np.maximum(1 - (directions @ directions[on_border].T).max(axis=1), 0) + _FAINTEST

@@ -17,7 +17,8 @@ from partwhole.beyond.finder import GRID, LEVELS, blob_extents, silhouette
 from partwhole.core.arrays import Floats
 from partwhole.core.specimen import Specimen
 from partwhole.features.looks import Aim, Look, square
-from partwhole.pretrained.pooling import attention, bumps, joined, unit
+from partwhole.features.pooling import unit_length
+from partwhole.pretrained.pooling import attention, bumps, joined
 from partwhole.xie.regions import Groups
 
 CELLS = 3  # a token speaks for so many cells along each side of its patch
@@ -35,12 +36,12 @@ class Probe:
 
     def __call__(self, look: Look) -> Floats:
         """(outputs, patches)."""
-        return (unit(look.tokens) @ self.weights + self.offset).T
+        return (unit_length(look.tokens) @ self.weights + self.offset).T
 
 
 def fit_probe(looks: Sequence[Look], targets: Sequence[Floats]) -> Probe:
     """Ridge regression, in which each patch is a sample. A look's target is (outputs, patches)."""
-    tokens = np.vstack([unit(look.tokens) for look in looks])
+    tokens = np.vstack([unit_length(look.tokens) for look in looks])
     fitted = Ridge(RIDGE, copy_X=False).fit(tokens, np.hstack(targets).T)
     return Probe(fitted.coef_.T.astype(np.float32), fitted.intercept_.astype(np.float32))
 

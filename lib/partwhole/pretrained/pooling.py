@@ -8,19 +8,13 @@ from scipy.special import softmax
 
 from partwhole.core.arrays import Floats
 from partwhole.features.looks import Look, grid_places
+from partwhole.features.pooling import unit_length
 from partwhole.xie.regions import Groups
-
-_SHORTEST = 1e-12  # a shorter vector is left as it is
-
-
-def unit(vectors: Floats) -> Floats:
-    """Each vector along the last axis, scaled to a length of one."""
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), _SHORTEST)
 
 
 def pool(members: Floats, tokens: Floats) -> Floats:
     """Each region's weighted sum of the unit tokens, at unit length: (regions, D)."""
-    return unit(members.astype(np.float32) @ unit(tokens))
+    return unit_length(members.astype(np.float32) @ unit_length(tokens))
 
 
 def attention(maps: Floats, sharpness: float) -> Floats:

@@ -14,6 +14,7 @@ from partwhole.core.arrays import Bools, Floats, Ints, Pixels, as_rgb
 from partwhole.core.specimen import Specimen
 from partwhole.features.looks import Aim, Look, centre, in_batches, look_at, square, whole
 from partwhole.features.network import Network
+from partwhole.features.pooling import unit_length
 from partwhole.pretrained.finder import (
     SHARPNESS,
     Probe,
@@ -24,7 +25,7 @@ from partwhole.pretrained.finder import (
     part_target,
     peaks,
 )
-from partwhole.pretrained.pooling import attention, pool, unit
+from partwhole.pretrained.pooling import attention, pool
 from partwhole.xie.regions import Groups
 
 MOST_MARKED = 500  # photographs that the finder learns from
@@ -98,7 +99,7 @@ class Plain:
 
     def _describe(self, images: Sequence[ArrayLike]) -> Floats:
         looks = look_at(self.network, images, [centre] * len(images))
-        return unit(np.array([[look.class_token] for look in looks]))
+        return unit_length(np.array([[look.class_token] for look in looks]))
 
     def vectors(self, items: Sequence[Item]) -> Floats:
         """(images, 1, length)."""
@@ -125,7 +126,7 @@ class Survey(NamedTuple):
 
     def blocks(self) -> Floats:
         """The three class tokens, then the tokens that each part attends to, at unit length."""
-        summaries = unit(np.array([look.class_token for look in self.looks]))
+        summaries = unit_length(np.array([look.class_token for look in self.looks]))
         return np.vstack([summaries, pool(attention(self.maps[:-1], SHARPNESS), self.main.tokens)])
 
 

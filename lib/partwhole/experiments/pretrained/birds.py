@@ -12,6 +12,7 @@ from partwhole.experiments.pretrained.selection import guided
 from partwhole.experiments.pretrained.trials import CLASS_TOKEN, Trials, random_groups
 from partwhole.experiments.run import Outcome, Run
 from partwhole.features.looks import in_batches
+from partwhole.features.pooling import unit_length
 from partwhole.models.pretrained import PretrainedClassifier
 from partwhole.pretrained.finder import (
     SHARPNESS,
@@ -22,7 +23,7 @@ from partwhole.pretrained.finder import (
     part_target,
     peaks,
 )
-from partwhole.pretrained.pooling import attention, grid_cells, joined, pool, unit
+from partwhole.pretrained.pooling import attention, grid_cells, joined, pool
 from partwhole.pretrained.representation import Guided, Survey, teachers
 from partwhole.xie.regions import Groups
 from partwhole.xie.structure import PUBLISHED_GROUPS
@@ -64,7 +65,7 @@ def _poolings(
     for name, own in groups.items():
         members[f"true parts with {name}"] = np.vstack([at_points, joined(at_points, own)])
     pooled = {name: pool(own, look.tokens) for name, own in members.items()}
-    return {CLASS_TOKEN: unit(look.class_token)} | pooled
+    return {CLASS_TOKEN: unit_length(look.class_token)} | pooled
 
 
 def compare_poolings(run: Run, estimator: PretrainedClassifier) -> Outcome:

@@ -20,6 +20,7 @@ from partwhole.experiments.run import Outcome, Run
 from partwhole.experiments.splits import caltech_splits
 from partwhole.features.codebook import learn_codebook
 from partwhole.features.looks import SIDE, Look, centre, cut, look_at, whole
+from partwhole.features.pooling import unit_length
 from partwhole.learning.folds import shuffled_ranks
 from partwhole.models.pretrained import PretrainedClassifier
 from partwhole.pretrained.clusters import (
@@ -31,7 +32,7 @@ from partwhole.pretrained.clusters import (
     objectness,
     pool_by_size,
 )
-from partwhole.pretrained.pooling import grid_cells, pool, unit
+from partwhole.pretrained.pooling import grid_cells, pool
 from partwhole.xie.regions import Groups
 
 GRID = (4, 4)
@@ -60,7 +61,7 @@ class Moved:
 
 def _learn_clusters(looks: Sequence[Look], seed: int) -> Floats:
     rng = np.random.default_rng(seed)
-    sample = [rng.permutation(unit(look.tokens))[:SAMPLED_TOKENS] for look in looks]
+    sample = [rng.permutation(unit_length(look.tokens))[:SAMPLED_TOKENS] for look in looks]
     return learn_codebook(np.vstack(sample), CLUSTERS, seed)
 
 
@@ -80,7 +81,7 @@ def _poolings(look: Look, words: Floats, groups: dict[str, Groups]) -> Arrays:
         members[f"clusters with {name}"] = np.vstack([clusters, *unions])
     pooled = {name: pool_by_size(own, tokens).astype(np.float32) for name, own in members.items()}
     pooled["the object's mean"] = pool(on_object[None], tokens)
-    return {CLASS_TOKEN: unit(look.class_token)} | pooled
+    return {CLASS_TOKEN: unit_length(look.class_token)} | pooled
 
 
 def compare_compositions(moved: bool, run: Run, estimator: PretrainedClassifier) -> Outcome:
