@@ -341,8 +341,9 @@ remake("ommer.joint")
 # We estimate it by counting. Each row sums to one, the diagonal holds the classes' accuracies, and so the mean of the diagonal is the score that we have been quoting. A record keeps each image's predicted class, with $-1$ for a training image.
 
 # %%
-counts = np.zeros((5, 102, 102))
-for split, predicted in enumerate(full.predictions(30)):
+splits = full.predictions(30)
+counts = np.zeros((len(splits), 102, 102))
+for split, predicted in enumerate(splits):
     tested = predicted >= 0
     np.add.at(counts[split], (full["labels"][tested], predicted[tested]), 1)
 M = (counts / counts.sum(axis=2, keepdims=True)).mean(axis=0)  # eq. 19, all splits

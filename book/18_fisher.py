@@ -29,7 +29,7 @@ from partwhole.booktools.page import (
     table,
 )
 from partwhole.booktools.rivals import rivals
-from partwhole.booktools.searches import held_out_gain
+from partwhole.booktools.searches import RUNGS, held_out_gain
 from partwhole.experiments.results import Results, gain
 from partwhole.features.fisher import Vocabulary, learn_vocabulary, normalise
 from partwhole.features.multiscale import (
@@ -332,11 +332,11 @@ plain, root, scales, mirror = (
     f"ours.cub.parts.{step}" for step in ("plain", "root", "scales", "mirror")
 )
 ladder = {
-    "Fisher vectors of shape, against HPM": (plain, "xie.gpp40"),
-    "+ power normalisation": (root, plain),
-    "+ three scales": (scales, root),
-    "+ ignoring a mirror": (mirror, scales),
-    "+ colour": ("ours.cub.parts", mirror),
+    f"{RUNGS['plain']}, against HPM": (plain, "xie.gpp40"),
+    RUNGS["root"]: (root, plain),
+    RUNGS["scales"]: (scales, root),
+    RUNGS["mirror"]: (mirror, scales),
+    RUNGS["colour"]: ("ours.cub.parts", mirror),
 }
 table(comparisons(results, ladder, "fixed"))
 remake(plain, root, scales, mirror, "ours.cub.parts")

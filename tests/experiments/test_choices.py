@@ -8,12 +8,14 @@ import pytest
 
 from partwhole import models
 from partwhole.experiments.ommer.readings import CONTROLS
+from partwhole.experiments.ours.selection import design_names
 from partwhole.experiments.results import Results
 from partwhole.experiments.rows import ROWS
 from partwhole.experiments.rows.xie import VORONOI
 from partwhole.models.objects import ObjectVariant
 from partwhole.ommer.patches import Histograms
 from partwhole.ommer.settings import FIRST_READING, BagSettings
+from partwhole.ommer.stages import LEAF_FINDERS
 from partwhole.pretrained.representation import Design
 from partwhole.xie.outline import Segmenter
 
@@ -74,13 +76,12 @@ def test_the_hierarchys_records_were_made_with_their_rows_settings(results):
     for name in made:
         settings = as_recorded(ROWS[name].estimator)
         recorded = results.parameters(name)
-        assert recorded["finder"].startswith(settings.pop("leaves").removesuffix("s"))
+        assert recorded["finder"] == LEAF_FINDERS[settings.pop("leaves")].__name__
         assert {key: recorded[key] for key in settings} == settings
 
 
 def test_the_default_for_objects_is_what_the_search_chose(results):
-    default = ObjectVariant()
-    named = {"channels": [each.kind for each in default.channels], "terms": list(default.terms)}
+    named = design_names(ObjectVariant())
     assert named == results.parameters("ours.selection.objects")["chosen"]
     assert named["terms"] == results.parameters("ours.caltech.default")["terms"]
 

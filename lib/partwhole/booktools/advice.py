@@ -17,7 +17,7 @@ STRANGERS = {
 def marks_table(record: Record) -> pd.DataFrame:
     """For each count of marked images, the accuracy, and what it lacks of that with all marked."""
     about = record.about["parameters"]
-    labels = record["labels"][record["used"]]
+    labels = record.used_labels
     lines = [
         {
             "marked in all": count,

@@ -34,8 +34,7 @@ def _step(trial: dict[str, Any]) -> tuple[str | None, int]:
 
 def _difference(record: Record, first: int, second: int) -> Difference:
     """One trial minus another, paired over the classes."""
-    labels = record["labels"][record["used"]]
-    return right_difference(labels, record["right"][first], record["right"][second])
+    return right_difference(record.used_labels, record["right"][first], record["right"][second])
 
 
 def _gain(record: Record, number: int) -> Difference:

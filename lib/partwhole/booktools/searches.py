@@ -16,8 +16,8 @@ RUNGS = {
 
 def held_out_gain(record: Record, first: int, second: int) -> Difference:
     """One trial of a search or a study minus another, paired over the classes."""
-    labels = record["labels"][record["used"]]
-    return answers_difference(labels, record["held_out"][first], record["held_out"][second])
+    answers = record["held_out"]
+    return answers_difference(record.used_labels, answers[first], answers[second])
 
 
 def ladder_table(record: Record) -> pd.DataFrame:

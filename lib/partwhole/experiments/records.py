@@ -39,6 +39,11 @@ class Record:
     def __getitem__(self, name: str) -> Any:
         return self.arrays[name]
 
+    @property
+    def used_labels(self) -> Ints:
+        """The labels of the images that a search or a study ``used``."""
+        return self["labels"][self["used"]]
+
     def predictions(self, protocol: int | str) -> Ints:
         """The lines of one protocol: a number of training images a class, or "fixed"."""
         return self["predicted"][self["runs"] == str(protocol)]

@@ -88,7 +88,8 @@ class _Trials:
         return Outcome(sizes | parameters | {"trials": self.trials}, arrays)
 
 
-def _named(design: ObjectVariant) -> dict[str, list[str]]:
+def design_names(design: ObjectVariant) -> dict[str, list[str]]:
+    """Its channels and its terms, as a record holds them."""
     return {"channels": [each.kind for each in design.channels], "terms": list(design.terms)}
 
 
@@ -113,17 +114,17 @@ def select_objects(run: Run, estimator: ObjectClassifier) -> Outcome:
 
     chosen = FIRST_DESIGN
     first_answers = answers_of(chosen)
-    tried.add("the first design", first_answers, **_named(chosen), accepted=True)
+    tried.add("the first design", first_answers, **design_names(chosen), accepted=True)
     for simplification in SIMPLIFICATIONS:
         design = simplification.of(chosen)
         if design == chosen or not design.channels or not design.terms:
             continue
         answers = answers_of(design)
         accepted = not answers_difference(tried.labels, first_answers, answers).positive
-        tried.add(simplification.step, answers, **_named(design), accepted=accepted)
+        tried.add(simplification.step, answers, **design_names(design), accepted=accepted)
         if accepted:
             chosen = design
-    return tried.outcome(run, chosen=_named(chosen))
+    return tried.outcome(run, chosen=design_names(chosen))
 
 
 def climb_ladder(
