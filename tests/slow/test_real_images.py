@@ -1,6 +1,7 @@
 """The pipelines on a few real classes, against the accuracies last measured there."""
 
 import io
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from PIL import Image
 from partwhole.core.parallel import workers
 from partwhole.data import manifest
 from partwhole.data.images import read_image
-from partwhole.experiments.records import read_records
+from partwhole.experiments.records import TRAINING, read_records
 from partwhole.experiments.reproduce import run_rows
 from partwhole.experiments.rows import ROWS
 from partwhole.experiments.run import Run
@@ -17,6 +18,7 @@ from partwhole.models import CompositionalClassifier
 
 pytestmark = pytest.mark.slow
 TOLERANCE = 3.0  # points; k-means and GrabCut round differently on other processors
+LEAST_DISAGREEMENT = 0.02
 OBJECTS = ("Motorbikes", "ant", "crocodile", "elephant", "lotus", "pagoda", "soccer_ball")
 BIRDS = (
     "037.Acadian_Flycatcher",
@@ -32,33 +34,46 @@ def first_sixty(name, root, classes):
     return data.select(np.isin(np.array(data.classes)[data.labels], classes) & (place < 60))
 
 
-def accuracies(data, protocol, folder, *names, splits=None):
+def measured(data, folder, *names, splits=None):
     with workers(-1):
         run_rows([ROWS[name] for name in names], Run(data, splits=splits), folder / "cache", folder)
     records = read_records(folder)
-    return [records[name].scores(protocol) for name in names]
+    return [records[name] for name in names]
+
+
+def accuracies(records, protocol):
+    return [record.scores(protocol).mean() for record in records]
+
+
+def disagreement(first, second, protocol):
+    """The share of the test images that two rows name differently."""
+    answers, others = first.predictions(protocol), second.predictions(protocol)
+    return (answers != others)[answers != TRAINING].mean()
 
 
 def test_the_methods_for_objects_have_not_drifted(samples, tmp_path):
     data = first_sixty("caltech101", samples, OBJECTS)
     rows = "ommer.baseline", "ommer.full", "ours.caltech.default"
-    found = accuracies(data, 30, tmp_path, *rows, splits=2)
-    assert np.mean(found, axis=1) == pytest.approx([77.5, 80.2, 92.6], abs=TOLERANCE)
+    bag, full, ours = measured(data, tmp_path, *rows, splits=2)
+    assert accuracies([bag, full, ours], 30) == pytest.approx([77.5, 80.2, 92.6], abs=TOLERANCE)
+    # The tolerance alone would pass a whole model that only repeated the bag's answers.
+    assert disagreement(bag, full, 30) > LEAST_DISAGREEMENT
 
 
 def test_part_matching_has_not_drifted(samples, tmp_path):
     data = first_sixty("cub", samples, BIRDS)
-    found = accuracies(data, 20, tmp_path, "xie.baseline", "xie.gpp40")
-    assert np.mean(found, axis=1) == pytest.approx([65.8, 75.2], abs=TOLERANCE)
+    records = measured(data, tmp_path, "xie.baseline", "xie.gpp40")
+    assert accuracies(records, 20) == pytest.approx([65.8, 75.2], abs=TOLERANCE)
 
 
 def test_our_birds_have_not_drifted(samples, tmp_path):
     data = first_sixty("cub", samples, BIRDS)
-    found = accuracies(
-        data, "fixed", tmp_path, "ours.cub.parts", "ours.cub.box", "ours.cub.nothing"
-    )
+    records = measured(data, tmp_path, "ours.cub.parts", "ours.cub.box", "ours.cub.nothing")
     # One split, of 120 images.
-    assert np.ravel(found) == pytest.approx([86.2, 81.1, 79.4], abs=2 * TOLERANCE)
+    assert accuracies(records, "fixed") == pytest.approx([86.2, 81.1, 79.4], abs=2 * TOLERANCE)
+    # A row that saw what the row before it is given would repeat that one's answers.
+    for given_more, given_less in pairwise(records):
+        assert disagreement(given_more, given_less, "fixed") > LEAST_DISAGREEMENT
 
 
 def as_jpeg(photo):
