@@ -88,7 +88,7 @@ pipeline("ommer", name="fig-overview-ommer")
 # %% [markdown]
 # The first two stages are tools. Small square *patches* are sorted into 200 kinds, called visual words, so that any piece of an image can be described by counting its words. A *classifier* turns such a count into a probability for each class.
 #
-# The other stages decide which pieces to describe. Edges, the places where the brightness changes sharply, are grouped into simple *curves*, and the patches along the most striking curves become the smallest parts, the *base compositions*. These are merged two at a time into a *tree*, always choosing the pair whose union the classifier finds most convincing. Last, the *shape model* lets the best parts vote for a class, by what they look like and by where they lie.
+# The other stages decide which pieces to describe. Edges, the places where the brightness changes sharply, are grouped into simple *curves*, and the patches along the most striking curves become the smallest parts, the *base compositions*. These are merged two at a time into a *tree*, always choosing the pair whose union the classifier finds most convincing. Last, the *shape model* lets the smallest parts and their best unions vote for a class, by what they look like and by where they lie.
 #
 # ## The second answer: be given the parts
 #
@@ -107,7 +107,7 @@ results = Results()
 quote(
     bag=f"{results.score('ommer.baseline', 30):.1f}",
     full=f"{results.score('ommer.full', 30):.1f}",
-    leaves=f"{results.score('ommer.control.leaves', 30):.1f}",
+    leaves=f"{results.gain('ommer.control.leaves', 'ommer.full', 30).mean:.1f}",
     pyramid=f"{results.score('xie.baseline', 'fixed'):.1f}",
     matched=f"{results.score('xie.gpp40', 'fixed'):.1f}",
 )
@@ -133,7 +133,7 @@ require(
 # %% [markdown]
 # We wrote both methods from the papers' text, and ran them on the papers' data sets. In both, parts help.
 #
-# The first method came close to its published result, once we had repaired one equation and chosen among the ways to read its paper. Counting the words of the whole image names {{ bag }}% of the objects, and the whole method {{ full }}%, where the paper reports 53.0%. But its tree does not earn that. With the same smallest parts and no tree, we get {{ leaves }}%. [Chapter 8](08_ommer_results.ipynb) weighs the evidence.
+# The first method came close to its published result, once we had repaired one equation and chosen among the ways to read its paper. Counting the words of the whole image names {{ bag }}% of the objects, and the whole method {{ full }}%, where the paper reports 53.0%. But its tree does not earn that. With the same smallest parts and without the tree, we get {{ leaves }} points more. [Chapter 8](08_ommer_results.ipynb) weighs the evidence.
 #
 # The second method came close too. On a copy of its images that was compressed once more, it raises the share of birds named rightly from {{ pyramid }}% to {{ matched }}%, where the paper reports 66.35%. [Chapter 15](15_xie_results.ipynb) asks which stages earn that.
 

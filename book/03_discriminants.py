@@ -431,7 +431,7 @@ require(
 )
 
 # %% [markdown]
-# Guessing would score 1%, so a bag knows a great deal, for all that it forgets. Our baseline is even {{ above }} points *above* the paper's. The paper leaves the details of a patch's feature, the temperature and the kernel open, and we chose them for accuracy on training images, with no regard to its number. A strong baseline is harder to beat, so keep this in mind when we come to the gain from parts.
+# Guessing would score 1%, so a bag knows a great deal, for all that it forgets. Our baseline is even {{ above }} points *above* the paper's. The paper leaves the details of a patch's feature, the temperature and the kernel open, and we chose them for accuracy on training images, with no regard to its number. ([Rough prototypes](#first-seen-on-test-images) had tried the temperature and the square roots on test images before.) A strong baseline is harder to beat, so keep this in mind when we come to the gain from parts.
 #
 # Were the duels a good idea? The paper chose them as easier and cheaper than one joint classifier. The joint one is a single kernel regression on all the training images, with a target for each class. With the same kernel and ridge, on the first split, it scores {{ joint }}% against the duels' {{ pairs }}%. We keep the duels because they are the paper's method. [Chapter 8](08_ommer_results.ipynb) returns to the paper's argument.
 

@@ -265,10 +265,9 @@ for seed in base.seeds:
 
 # %% tags=["remove-cell"]
 record = results.ours["ommer.sparseness"]
-with_seeds = [record["leaves"][tested].mean(dtype=float) for tested in record["tested"]]
 quote(
     on_curves=f"{sparseness(record).mean():.1f}",
-    with_seeds=f"{100 * np.mean(with_seeds):.1f}",
+    with_seeds=f"{sparseness(record, 'leaves').mean():.1f}",
 )
 require(
     lambda records: abs(sparseness(records["ommer.sparseness"]).mean() - 7.7) < 2,

@@ -153,7 +153,7 @@ assert walk(by_hand) == set(by_hand.local_maxima()) == {3, 7, 15}
 #
 # (which-nodes-vote)=
 # :::{admonition} Where the paper is unclear
-# It says two things about which nodes go on to vote. Section 3.5 passes on the local maxima. The abstract passes on "all entities" of the hierarchy. We let cross-validation on training images decide, and it chose a reading between the two: **the local maxima vote, and so do all the leaves.** In our tree, that makes A, B, C and D, with AB, ABC and the root. [The chapter on results](#trying-the-suspects) shows that this choice matters more than any other that we tried.
+# It says two things about which nodes go on to vote. Section 3.5 passes on the local maxima. The abstract passes on "all entities" of the hierarchy. We let cross-validation on training images decide, and it chose a reading between the two: **the local maxima vote, and so do all the leaves.** In our tree, that makes A, B, C and D, with AB, ABC and the root. [The chapter on results](#trying-the-suspects) shows that this choice is worth about three points.
 # :::
 #
 # ## Where does the posterior come from?
@@ -312,7 +312,7 @@ def after(merges):
 
 slider(
     after,
-    f"Ommer's Figure 4, redrawn: a training image's hierarchy, from its first grouping to its last. Each node shows the log-odds of the true class. After the last merge, the local maxima are filled. {source}",
+    f"Ommer's Figure 4, redrawn: a training image's hierarchy, from its first grouping to its last. The photograph is veiled, except under the newest node's patches. Each node of the tree shows the log-odds of the true class. After the last merge, the local maxima are filled. {source}",
     name="fig-hierarchy-growth",
     start={"merges": 13},
     merges=range(1, 14),
@@ -407,13 +407,13 @@ show(
 )
 
 # %% [markdown]
-# The two assertions say that in our small problem most training trees are chains, and that the trees of new images branch more. With 102 classes to choose from, the contrast is stark, as {numref}`fig-hierarchy-branches` shows. Of the training trees, {{ training_chains }}% are chains. Of {{ test_images }} test images, only {{ test_chains }}% grow a chain, and the average tree has {{ test_branches }} branches.
+# The two assertions say that in our small problem most training trees are chains, and that the trees of new images branch more. With 102 classes to choose from, the contrast is stark, as {numref}`fig-hierarchy-branches` shows. Of the training trees, {{ training_chains }}% are chains. Of {{ test_images }} test images, drawn at random with up to six from each class, only {{ test_chains }}% grow a chain, and the average tree has {{ test_branches }} branches.
 #
 # The next chapter's classifier learns from the nodes of training trees, and is then asked about the nodes of test trees. A classifier can suffer when the two differ. We will carry that worry to [the results](#ommer-suspects), and put it to a test.
 #
 # ## Does merging help?
 #
-# Eq. 12 seeks confidence, whether right or wrong, so its own scores cannot tell us whether it finds anything true. The paper's claim is that compositions are more discriminative than their constituents. To test it, we grow the trees of test images without their labels, and only afterwards look up what each node says about the *true* class. As a control, we also merge the same leaves in a random order.
+# Eq. 12 seeks confidence, whether right or wrong, so its own scores cannot tell us whether it finds anything true. The paper's claim is that compositions are more discriminative than their constituents. To test it, we take those same test images' trees, which were grown without their labels, and look up what each node says about the *true* class. As a control, we also merge the same leaves in a random order.
 
 
 # %% tags=["remove-cell"]
@@ -459,9 +459,9 @@ remake("ommer.levels")
 # %% [markdown]
 # Both curves of {numref}`fig-hierarchy-levels` start from the same leaves, which give the true class {{ at_leaf }} on average. Follow the dashed one first. Even random merging raises the posterior, to at most {{ random_peak }}, as one would expect when a bag gathers more of the image. The solid curve climbs higher, to {{ at_peak }} at {{ peak_size }} leaves. So eq. 12 does find informative unions, without knowing the label.
 #
-# Then it falls, to {{ at_root }} at the root, well below the random root that holds the very same leaves. Only the order of merging differs, and with it each leaf's share of the bag. This is the effect of equal halves that we met above: the greedy search leaves the least convincing pieces for last, and the last piece weighs most. Such late nodes can still be local maxima, as we saw, and then they vote like any other.
+# Then it falls, to {{ at_root }} at the root, well below the random root that holds the very same leaves. Only the order of merging differs, and with it each leaf's share of the bag. A likely reason is the effect of equal halves that we met in chains: the greedy search leaves the least convincing pieces for last, and the last piece weighs most. Such late nodes can still be local maxima, as we saw, and then they vote like any other.
 #
-# Here is our verdict on the paper's claim, with the rule by which we judged it. It also says how much a merge adds to the logarithm of the true class's posterior. That is an average over *all* the merges of a tree, the late and harmful ones included, which is why the random merges come out ahead there.
+# Here is our verdict on the paper's claim, with the rule by which we judged it. It also says how far the logarithm of the true class's posterior at a union lies above the mean of its two children's. That is an average over *all* the merges of a tree, the late and harmful ones included, and there the random merges come out ahead. So the verdict speaks for merging, and not for our way of choosing the merges.
 
 # %% tags=["remove-input"]
 say(results.verdicts("levels"))

@@ -221,7 +221,7 @@ arrows = [
 draw_network(axis, nodes, arrows, list(nodes)[1:], (-0.6, -0.7, 2.8, 1.2))
 show(
     figure,
-    "Ommer's Figure 5, drawn from the factorisation that eqs. 14-18 use. Shaded nodes are observed. The class and the whole bag govern each composition's bag, and together with the centre they govern its position.",
+    "Ommer's Figure 5, drawn from the factorisation that eqs. 14-18 use. Shaded nodes are observed. The class and the whole bag govern each composition's bag, and together with that bag and the centre they govern its position.",
     name="fig-shape-network",
 )
 
@@ -478,6 +478,7 @@ assert as_printed.argmax() == 0  # no trap here either
 
 # %% tags=["remove-cell"]
 quote(
+    bag_on_two=f"{results.score('ommer.baseline', 30, splits=2):.1f}",
     offset_a=f"{a:.2f}",
     offset_b=f"{b:.3f}",
     tempering=f"{offset['temperings'][0]:.2f}",
@@ -507,9 +508,9 @@ table(comparisons(results, pairs, 30))
 remake("ommer.full", *rules.values())
 
 # %% [markdown]
-# As printed, and with two classifiers that were trained apart, the product does about as well as guessing, which would score 1%. That is the trap at work. The local terms alone are far better, and even beat the bag. Allowing only the two softening powers gains nothing over them: the fit sets $a$ to zero, because without $d$ the net power is $a (1 - n)$, and any positive $a$ would count the bag's opinion backwards.
+# As printed, and with two classifiers that were trained apart, the product does about as well as guessing, which would score 1%. That is the trap at work. The local terms alone are far better, and even beat the bag, which has {{ bag_on_two }} on these splits. Allowing only the two softening powers gains nothing over them: the fit sets $a$ to zero, because without $d$ the net power is $a (1 - n)$, and any positive $a$ would count the bag's opinion backwards.
 #
-# Posteriors that agree do better than either ingredient alone, and the repair leads them by only {{ repair_gain }} points. **So eq. 18 is sound, if its posteriors agree.** We keep the repair because [cross-validation on training images](#trying-the-suspects) preferred it, narrowly.
+# Posteriors that agree do better than either ingredient alone, and the repair leads them by only {{ repair_gain }} points. **So eq. 18 is sound, if its posteriors agree.** We keep the repair because [cross-validation on training images](#trying-the-suspects) preferred it, by about half a point in its last comparison.
 #
 # ## Does it see arrangement?
 #

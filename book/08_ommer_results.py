@@ -26,6 +26,7 @@ from partwhole.booktools.page import (
     table,
 )
 from partwhole.booktools.readings import exact_gains, reading_gain
+from partwhole.experiments.published import sparseness
 from partwhole.experiments.results import Results, gain, mean_and_spread
 from partwhole.experiments.statistics import class_scores, confusions, reliability
 from partwhole.ommer.classes import class_distances, class_tree
@@ -95,7 +96,7 @@ require(
 )
 
 # %% [markdown]
-# Our whole model is not the most literal reading of the paper. In that one, which we call the *first reading*, the local maxima vote alone, as section 3.5 says. It scores {{ first_reading }}, only {{ first_gain }} points above the bag.
+# Our whole model is not the most literal reading of the paper. In that one, which we call the *first reading*, the local maxima vote alone, as section 3.5 says. On the first two splits it scores {{ first_reading }}, only {{ first_gain }} points above the bag on those splits.
 #
 # Falling short is a common outcome of rebuilding a paper, and it is tempting to conclude that the paper is wrong. But a short paper allows many programs, and ours has a shortcut and a large repair of its own. Any of the following could be costing the method its points.
 #
@@ -183,9 +184,11 @@ require(
 )
 
 # %% [markdown]
-# One suspect stands out. **Letting the leaves vote gains about three points**, whether the other nodes join them or only the local maxima do. The other four look innocent. The exact posterior gains nothing, and neither does growing the training trees as test trees are grown. No other width or ridge that we tried gives a gain whose interval clears zero. And [posteriors that agree by construction](#repair-of-eq-18) let eq. 18 work as printed, but lose about a point to the repair, so the repair is no handicap against them.
+# One suspect stands out. **Letting the leaves vote gains about three points**, whether the other nodes join them or only the local maxima do. Once they vote, no remedy for the other four helps. The exact posterior gains nothing, and neither does growing the training trees as test trees are grown. No other width or ridge that we tried gives a gain whose interval clears zero. And [posteriors that agree by construction](#repair-of-eq-18) let eq. 18 work as printed, but lose about a point to the repair, so the repair is no handicap against them. That does not acquit those suspects in general. The leaves' votes may hide a fault in the tree, and the paper's classifiers may have differed from ours in a way that we did not try.
 #
-# The search ended with the local maxima and the leaves as its voters, by a single image over all the nodes, and with the smaller ridge. We fixed that choice, and then scored it on the test images once. It is our whole model, and the default of `CompositionalClassifier`. Here it is beside the first reading, on the two splits that both have.
+# The search kept the smaller ridge, and at its end it asked two of its questions again. The repair now led by about half a point. The local maxima with the leaves now beat "all the nodes" by a single image in 3,060, which is a tie in all but name. We fixed that choice before it had any test score. It is our whole model, and the default of `CompositionalClassifier`.
+#
+# We scored it first on two splits, as the paper does, and then added three to match the bag's five. Those three turned out higher, but the verdict is the same with or without them. Here it is beside the first reading, on the two splits that both have.
 
 # %% tags=["remove-input"]
 chosen = {"the chosen reading, over the first": ("ommer.full", "ommer.first_reading")}
@@ -196,6 +199,14 @@ remake("ommer.first_reading")
 require(
     lambda records: gain(records, "ommer.full", "ommer.first_reading", 30).mean > 3,
     "the chosen reading beats the first by over three points on test images",
+)
+require(
+    lambda records: (
+        53 - 2
+        < records["ommer.full"].scores(30)[:2].mean()
+        < records["ommer.full"].scores(30).mean()
+    ),
+    "the first two splits are lower than the five, and within two points of the paper",
 )
 
 # %% [markdown]
@@ -236,11 +247,11 @@ show(
 remake(*(control for _, control in pairs.values()))
 
 # %% tags=["remove-cell"]
-in_use = results.ours["ommer.sparseness"]["leaves"].mean(dtype=float)
+in_use = sparseness(results.ours["ommer.sparseness"], "leaves").mean()
 quote(
     leaves_only=f"{results.score('ommer.control.leaves', 30):.1f}",
     clusters=f"{results.score('ommer.control.clusters', 30):.1f}",
-    in_use=f"{100 * in_use:.0f}",
+    in_use=f"{in_use:.1f}",
 )
 
 
@@ -271,7 +282,7 @@ require(
 )
 
 # %% [markdown]
-# Only the first bar of {numref}`fig-results-controls` clearly points to the right. **Position earns the gain.** Without their shifts, the compositions lose most of their lead over the bag. So the paper's broad claim stands: local compositions, bound by a shape model, beat a bag. Retraining shows no effect. The other three bars answer a question each.
+# Only the first bar of {numref}`fig-results-controls` clearly points to the right. **Position earns the gain.** Without their shifts, the compositions lose most of their lead over the bag. So the paper's broad claim stands: local compositions, bound by a shape model, beat a bag under the same kind of classifier. ([Another classifier](#pairs-or-joint) does nearly as much for the bag.) Retraining shows no effect. The other three bars answer a question each.
 #
 # **Does learned grouping beat a random tree? Not that we can see.** The interval includes zero, and leaves little room above it. We saw that [learned nodes know more of the true class](06_hierarchy.ipynb#does-merging-help) than random ones, but that does not reach the final answer.
 #
@@ -306,6 +317,7 @@ say(results.verdicts("confidence"))
 # %% [markdown]
 # In {numref}`fig-results-reliability`, the discs follow the diagonal, so the repaired model knows how much it knows. That is what the calibration was fitted for, though on other images. The large square in the lower right corner is [the trap](07_shape.ipynb#the-trap-in-eq-18): almost every answer is given with certainty, and is wrong.
 #
+# (pairs-or-joint)=
 # ## Are pairs easier than one joint classifier?
 #
 # The paper chooses a classifier for each pair of classes, on the ground that one joint problem would be needlessly hard and costly. We compared the pairs with a single kernel regression onto all the classes at once, in the first split, under the kernel and the ridge that the pairs use. We did so twice, on whole bags and on compositions. In the second trial, each classifier labels a test image by adding up its scores for the image's leaves.
@@ -322,7 +334,19 @@ def pairs_pay_only_at_scale(records):
     )
 
 
+def joint_bag(records):
+    return records["ommer.joint"].about["parameters"]["trials"][1]["accuracy"]
+
+
+quote(
+    joint_bag=f"{joint_bag(results.ours):.1f}",
+    full_on_one=f"{results.score('ommer.full', 30, splits=1):.1f}",
+)
 require(pairs_pay_only_at_scale, "pairs are cheaper at scale, and less accurate")
+require(
+    lambda records: abs(records["ommer.full"].scores(30)[0] - joint_bag(records)) < 1,
+    "the bag with a joint classifier comes within a point of the whole model",
+)
 
 # %% tags=["remove-input"]
 say(results.verdicts("pairs"))
@@ -330,6 +354,8 @@ remake("ommer.joint")
 
 # %% [markdown]
 # The argument from cost holds where it matters. A kernel system's cost grows with the cube of its samples, so on tens of thousands of compositions, many small systems beat one large one. But the joint classifier was the more accurate in both trials.
+#
+# That puts the gain from compositions in its place. With the joint classifier, the plain bag scores {{ joint_bag }}, where the whole model has {{ full_on_one }} on the same split. **A better classifier gives the bag about as much as the compositions do.** The two gains might add up, but we have not run the whole model with joint classifiers.
 #
 # ## From mistakes to a tree of classes
 #
@@ -452,7 +478,7 @@ show(
 # %% [markdown]
 # Start with the diagonal of {numref}`fig-results-class-tree`. It is bright for the easy classes, and fades for the hard ones. Bright cells just beside it are mistakes between siblings in the tree: at the top are the ketch with the schooner, the lotus with the water lily, and the crocodile with its head. The faint specks far from the diagonal are mistakes that the tree does not explain.
 #
-# Do not read much into the upper levels. The smallest class has a single test image, so one mistake can fill its whole row. A fair test is to build the tree from each split separately, and see how much recurs. Below are our verdicts on three of the paper's claims, and the last rests on that test. The first two compare the classes that the paper names with ours.
+# Do not read much into the tree beyond its few tightest pairs. The smallest class has a single test image, so one mistake can fill its whole row. A fair test is to build the tree from each split separately, and see how much recurs. Below are our verdicts on three of the paper's claims, and the last rests on that test. The first two compare the classes that the paper names with ours.
 
 # %% tags=["remove-input"]
 say(results.verdicts("ranks", "confused", "tree"))
@@ -485,8 +511,9 @@ require(agrees_with_the_paper, "the easiest classes and closest pairs are the pa
 # ## Summary
 #
 # - With our repair of eq. 18, the whole model reaches the paper's score, within our tolerance. Our bag is better than theirs, so our gain is about half as large.
-# - The most literal reading falls short. Cross-validation traced that to the choice of nodes, and cleared our other suspects.
-# - The shifts earn the gain. A learned tree does no better than a random one, no tree does better than either, and plain clusters of edges do better than curves.
+# - The most literal reading falls short. Letting the leaves vote makes up most of that, and none of our other remedies added to it.
+# - The shifts earn the gain. A learned tree does no better than a random one, and leaving the tree out beats both. Plain clusters of edges do better than curves.
+# - A joint classifier in place of the pairs gives the bag about the same gain.
 # - Confusions pair up related classes (eqs. 19 and 20), but most of their tree changes from one split to the next.
 #
 # ## Exercises

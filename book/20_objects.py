@@ -3,6 +3,8 @@
 #
 # We return to Caltech-101, where nobody marks any parts. There, [the controls](#ommer-controls) favoured a simple form of the first paper's model: small pieces, each with its shift from the object's centre, and no tree. This chapter keeps that model, and gives it what we have learned since. It gets Fisher vectors in place of bags, several scales, two new kinds of descriptor, and one classifier in place of a product of many. The method is ours.
 #
+# For the pieces we keep the paper's curves, since they are what we want to put on trial. Those controls did better still with clusters that cover every edge. We do not try clusters here, but one of our terms goes further in the same direction, and uses every patch.
+#
 # The accuracy will rise a long way. Then we shall ask the uncomfortable question: with features this good, do the compositions still earn their place? The answer leads to a simpler method than the one that we start with.
 #
 # You need [base compositions](05_base.ipynb), [the shape model](#ommer-18) and [Fisher vectors](18_fisher.ipynb).
@@ -23,6 +25,7 @@ from partwhole.booktools import examples
 from partwhole.booktools.comparisons import comparisons
 from partwhole.booktools.exercises import check
 from partwhole.booktools.figures import beyond as draw
+from partwhole.booktools.figures.ommer import draw_curves
 from partwhole.booktools.figures.results import draw_gains
 from partwhole.booktools.figures.style import STRENGTH_SCALE, panels, picture
 from partwhole.booktools.page import (
@@ -48,7 +51,7 @@ from partwhole.features.multiscale import (
     unsigned_planes,
 )
 from partwhole.ommer.patches import patch_centres
-from partwhole.ommer.scene import curve_leaves
+from partwhole.ommer.scene import curve_leaves, find_base
 
 results = Results()
 image, source = examples.running_object()
@@ -172,15 +175,16 @@ for axis, term in zip(axes.flat, ("leaves", "patches", "grid"), strict=False):
     draw.draw_bins(axis, image, members[term], term)
     row, across = sides / 2 if term == "grid" else centre
     axis.plot(across, row, "k+", ms=14, mew=2)
+draw_curves(axes[0, 0], find_base(image).curves, "black", width=1)
 draw.add_bin_key(axes[1, 1])
 show(
     figure,
-    f"The three ways to fill the nine bins. Each place is tinted by the bin that takes most of it, and the cross is the centre. {source}",
+    f"The three ways to fill the nine bins. Each place is tinted by the bin that takes most of it, and the cross is the centre. The first panel also has the chosen curves. {source}",
     name="fig-objects-terms",
 )
 
 # %% [markdown]
-# Under "leaves" in {numref}`fig-objects-terms`, the colours follow the curves. A long curve goes to the bins of its middle, even where its ends reach into other parts of the picture, and places far from every composition go nowhere. "Patches" tiles the whole image. Now compare it with "grid". The two are very much alike, because the motorcycle sits in the middle of its frame. We shall come back to that.
+# Under "leaves" in {numref}`fig-objects-terms`, only the surroundings of the curves and of the seeded groupings are tinted. A long curve goes to the bins of its middle, even where its ends reach into other parts of the picture, and places far from every composition go nowhere. "Patches" tiles the whole image. Now compare it with "grid". The two are very much alike, because the motorcycle sits in the middle of its frame. We shall come back to that.
 #
 # ## Edges without their signs
 #
@@ -192,7 +196,7 @@ show(
 #
 # We want to treat a gradient and its opposite as the same. Write the gradient as a complex number, $g = g_x + i g_y$, where $g_x$ is the slope to the right and $g_y$ the slope downward. Squaring a complex number doubles its angle. Opposite gradients are half a turn apart, so their squares are a whole turn apart, and equal: $(-g)^2 = g^2$.
 #
-# This also solves a problem with colour. At an edge from a bright red to a dark green, the lightness may fall while another plane rises. Adding the planes' gradients would let them cancel. Their squares point the same way, and add up. So we sum over the planes $L$, $a$ and $b$ of [CIELAB](18_fisher.ipynb#what-to-describe):
+# This also solves a problem with colour. At an edge from a dark red to a bright green, the lightness rises while the plane of redness falls. Adding the planes' gradients would let them cancel. Their squares point the same way, and add up. So we sum over the planes $L$, $a$ and $b$ of [CIELAB](18_fisher.ipynb#what-to-describe):
 #
 # $$G = g_L^2 + g_a^2 + g_b^2$$
 #
@@ -229,7 +233,7 @@ show(
 )
 
 # %% [markdown]
-# The drawing in {numref}`fig-objects-unsigned` no longer says which paint was dark and which was light. In the lower row, each panel picks out the edges of one direction. A level bar, such as an exhaust pipe, has both its upper and its lower edge under "level". Plain SIFT would file those two under opposite directions.
+# The drawing in {numref}`fig-objects-unsigned` no longer says which paint was dark and which was light. In the lower row, each panel picks out the edges of one direction. A level bar, such as an exhaust pipe, shows as one dark band under "level", which holds both its upper and its lower edge. Plain SIFT would file those two under opposite directions.
 #
 # Here is the test that both channels were made for. A red disc on a green ground should look the same as a green disc on a red one. We measure how much the descriptors change, relative to their length.
 
@@ -260,7 +264,7 @@ assert change(edge_patches) < 0.05
 #
 # ## Results
 #
-# We use the first two splits of Caltech-101: 102 classes, with 30 training images in each. We put the design together on the first split's training images. Each row adds one thing to the row above. The first is set against the paper's bag, on the same two splits.
+# We use the first two splits of Caltech-101: 102 classes, with 30 training images in each. We put the design together on the first split's training images. Each row adds one thing to the row above. The first is set against [our version of the paper's bag](03_discriminants.ipynb), on the same two splits.
 
 # %% tags=["remove-input"]
 steps = {
@@ -330,7 +334,7 @@ require(
 )
 
 # %% [markdown]
-# The long bar of {numref}`fig-objects-controls` says that position matters: the local terms add {{ position_gain }} points to the same features. The two short bars say that it does not matter how we get it. Once every patch has its shift, the leaves are worth {{ leaves_gain }}. And the curves altogether, with the centre and the spread that they give, are worth {{ curves_gain }} over a grid that is fixed to the frame. **A fixed grid does as well as the compositions.**
+# The long bar of {numref}`fig-objects-controls` says that position matters: the local terms add {{ position_gain }} points to the same features. The two short bars say that the curves are not needed for it. Once every patch has its shift, the leaves are worth {{ leaves_gain }}. And the curves altogether, with the centre and the spread that they give, are worth {{ curves_gain }} over a grid that is fixed to the frame. **A fixed grid does as well as the compositions on curves.**
 #
 # The likely reason is the one that {numref}`fig-objects-terms` showed. Caltech-101's objects are centred and fill their frames, so the frame is already a good estimate of the object's place. Curves could improve on it only where objects move about. The birds' parts do move about within their box, and there [a grid lost heavily](12_segmentation.ipynb#what-it-earns) to regions around given points. We have not tested the curves on such data.
 #

@@ -426,7 +426,7 @@ for axis, ((data, protocol), titles) in zip(axes, methods.items(), strict=True):
         }
         draw.draw_methods(axis, places, color=colour, marker=marker, label=label)
     axis.set(title=data, xscale="log", ylim=(30, 100), ylabel="accuracy, per cent")
-axes[1].set(xlabel="milliseconds to name one photograph", xlim=(4, 2500))
+axes[1].set(xlabel="milliseconds to name one photograph", xlim=(2, 2500))
 axes[1].set_xticks([10, 30, 100, 300, 1000], [10, 30, 100, 300, 1000])
 figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
 show(

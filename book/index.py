@@ -32,9 +32,9 @@ show(
 results = Results()
 quote(
     hierarchy=f"{results.score('ommer.full', 30):.1f}",
-    first_reading=f"{results.score('ommer.first_reading', 30):.1f}",
-    leaves=f"{results.score('ommer.control.leaves', 30):.1f}",
-    clusters=f"{results.score('ommer.control.clusters', 30):.1f}",
+    first_reading=f"{results.gain('ommer.full', 'ommer.first_reading', 30).mean:.1f}",
+    leaves=f"{results.gain('ommer.control.leaves', 'ommer.full', 30).mean:.1f}",
+    clusters=f"{results.gain('ommer.control.clusters', 'ommer.full', 30).mean:.1f}",
     matching=f"{results.score('xie.gpp40', 'fixed'):.1f}",
     with_points=f"{results.score('ours.cub.parts', 'fixed'):.1f}",
     bare=f"{results.score('ours.cub.nothing', 'fixed'):.1f}",
@@ -59,7 +59,7 @@ require(
 )
 
 # %% [markdown]
-# - ***Learning Top-Down Grouping of Compositional Hierarchies for Recognition***, by {cite:t}`ommer`, finds curves and merges them into a tree. With a repair of its last equation, and in [the reading that cross-validation chose](#trying-the-suspects), it reaches {{ hierarchy }}% on Caltech-101, against the paper's 53.0. The most literal reading has {{ first_reading }}%. But [in our controls](#ommer-controls) the same parts score {{ leaves }}% with no tree, and plain clusters of edges {{ clusters }}%.
+# - ***Learning Top-Down Grouping of Compositional Hierarchies for Recognition***, by {cite:t}`ommer`, finds curves and merges them into a tree. It reaches {{ hierarchy }}% on Caltech-101, against the paper's 53.0. That takes our repair of one equation, and [a mixture of the paper's two readings](#trying-the-suspects) that cross-validation chose. The most literal reading scores {{ first_reading }} points less. But [in our controls](#ommer-controls) the same parts score {{ leaves }} points *more* without their tree, and plain clusters of edges {{ clusters }} more.
 # - ***Hierarchical Part Matching for Fine-Grained Visual Categorization***, by {cite:t}`xie`, cuts a bird into regions around given points. It reproduces: {{ matching }}% on a re-saved copy of CUB-200-2011, against 66.35. Its table of learned groups does not.
 # - **[Our own methods](18_fisher.ipynb)** build on what worked. They name {{ with_points }}% of the birds with the points, and {{ bare }}% from a bare photograph. On Caltech-101 they reach {{ objects }}%.
 # - **[A pretrained network](22_tokens.ipynb)**, which brings outside data, names {{ one_look }}% of the bare birds. Letting found parts aim it raises that to {{ guided }}%.

@@ -78,13 +78,14 @@ for source in ("Ommer", *(f"Xie Table {number}" for number in range(2, 7))):
 # The papers' two classifiers each have a row for their defaults, which `partwhole train` uses. The compositional one then scales every image to 300 pixels, where the paper's rows keep its size. That row has the first split alone. HPM then learns its codebook from the training images alone, and has our agglomerated groups in place of the paper's.
 
 # %% tags=["remove-input"]
-for family, title in {
-    "ours": "Our methods",
-    "ommer": "Our controls for the compositional model",
-    "xie": "Our controls for Hierarchical Part Matching",
-}.items():
-    say(f"**{title}**")
-    table(own_table(results, family), index=False)
+say("**Our methods**")
+table(own_table(results, "ours"), index=False)
+say(
+    "**Our controls for the compositional model.** Each has one or two of its five splits, and the last column compares on those alone."
+)
+table(own_table(results, "ommer", against="ommer.full"), index=False)
+say("**Our controls for Hierarchical Part Matching**")
+table(own_table(results, "xie"), index=False)
 
 # %% [markdown]
 # **With a pretrained network.** [These rows](22_tokens.ipynb) use outside data, and cannot be compared with any above. Caltech-101 is tested on at most 20 images of each class.
@@ -127,8 +128,8 @@ say(results.verdicts())
 # | Caltech images over 600 pixels are shrunk | The method has one scale. | 103 images; not measured |
 # | A low-rank kernel for the first posterior | The exact fit takes over an hour for each split. | [No loss](#low-rank-shortcut), on 17 classes at a time |
 # | Calibration of eq. 18 | It falls to chance without. | [Shape model](#repair-of-eq-18) |
-# | The leaves vote beside the local maxima | The paper allows the maxima or all nodes; cross-validation chose between them. | [Results](#trying-the-suspects) |
-# | A larger ridge for the first posterior | It has about 15 times as many samples as the second. | [The hierarchy](06_hierarchy.ipynb); not measured apart |
+# | The leaves vote beside the local maxima | The paper names the maxima, or all nodes. Cross-validation chose this mixture, which is ours and all but tied with all nodes. | [Results](#trying-the-suspects) |
+# | A ridge about 15 times as large for the first posterior | It has about 8 times as many samples as the second, and they overlap. | [The hierarchy](06_hierarchy.ipynb); not measured apart |
 # | Each region's vector scaled to length one | Xie's text names no norm. | HPM scores {{ per_region }}% with it, and {{ whole_norm }}% with one norm for the whole |
 # | GrabCut at half size, 4 iterations | Time. | [Foreground](10_foreground.ipynb) |
 # | Our own boundary cues under the UCM | gPb is slow, and needs learned weights. | Not measured; [U = 0](15_xie_results.ipynb) shows what ours add |
@@ -140,7 +141,12 @@ say(results.verdicts())
 # The searches used training images only, and changed one setting or one pair at a time. Ommer's used the first split's training images: three folds for the bag, and one for the shape model, with the local maxima voting alone. Some of those are test images in the other splits. Xie's used three folds of the fixed split's training images, for the first 80 species. In each step the best row is our setting, and the first of equal rows wins, except that [the search among readings](#readings-search) then lowered the shape model's ridge. The starting points came from earlier trials.
 #
 # (first-seen-on-test-images)=
-# **Four ideas were first compared on test images**, in rough prototypes that came before these searches: square roots of the bags, scaling each region's vector, Voronoi cells with a cut-off, and a channel for colour. The searches below chose the region's norm and the cut-off again on training images, and informal trials on training images kept the other two. So no search saw its test images, but the project as a whole did, and the rows that use these ideas may be slightly flattered.
+# **Some ideas were first compared on test images**, in rough prototypes that came before these searches.
+#
+# - On Caltech-101: square roots of the bags; the temperature of eq. 5; a joint classifier in place of pairs; softening the global posterior in eq. 18, a forerunner of our repair; the local classifier with and without the shift and the whole bag; and a shape model on clusters of edges, which became a control.
+# - On the birds: scaling each region's vector; Voronoi cells with a cut-off; 40 bases without phrases, which became a control; and a channel for colour.
+#
+# The searches below chose the temperature, the calibration, the local classifier's widths, the region's norm and the cut-off again on training images, and they confirm the colour channel. Informal trials on training images kept the square roots. So no search saw its test images, but the project as a whole did, and the rows that use these ideas may be slightly flattered.
 
 # %% tags=["remove-input"]
 steps = {
@@ -214,7 +220,7 @@ table(simplification_table(results.ours["ours.selection.objects"]))
 # - **The pretrained network has seen photographs like ours.** Both sets' training images were among the queries that gathered its training data. We ran only its smallest size, on a processor.
 # - **The masks' quality is model-labelled.** We had no true masks for CUB-200-2011.
 # - **Each run has one seed.** The rows of Xie's tables share one codebook, so their spread leaves out its variation. Another codebook has moved a score on the fixed split by up to 0.8 points. The search and the rows on the original files come from such another one.
-# - **The hierarchy's reading was chosen after its first reading had a test score**, which fell short of the paper. The choice used the first split's training images alone, and was scored once. Some of those images are test images in the other splits. [The readings](#ommer-readings) that we did not try are listed.
+# - **The hierarchy's reading was chosen after its first reading had a test score**, which fell short of the paper. The choice used the first split's training images alone, some of which are test images in the other splits. It was scored on two splits, and then, unchanged, on three more. [The readings](#ommer-readings) that we did not try are listed.
 # - **Ommer's controls chose only their ridge and their calibration.** Their other settings are the whole model's, and they have one or two of its five splits.
 # - **The intervals treat the classes as the only source of noise.** [They leave out](#paired-intervals) the variation between splits.
 

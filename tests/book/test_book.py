@@ -97,3 +97,4 @@ def test_the_readmes_figures_are_the_records():
         *((name, MAIN_PROTOCOL[data]) for name, (data, _) in HEADLINES.items()),
     ):
         assert f"| {results.score(name, protocol):.1f} |" in readme
+    assert f"| {results.score('ommer.full', 30, splits=2):.1f} |" in readme

@@ -1,4 +1,7 @@
-"""The compositional model with Fisher vectors, and with eq. 18's terms in one linear score."""
+"""Fisher vectors of an object, pooled in bins for one linear score.
+
+The default pools on a fixed grid. The other terms are the first design's, after Ommer's eq. 18.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

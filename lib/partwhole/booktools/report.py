@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from partwhole.booktools.page import settings_anchor
-from partwhole.experiments.published import Comparison, compare_ours, published_rows
+from partwhole.experiments.published import MAIN_PROTOCOL, Comparison, compare_ours, published_rows
 from partwhole.experiments.records import Record
 from partwhole.experiments.results import Results
 from partwhole.experiments.titles import row_title
@@ -43,13 +43,19 @@ def published_table(results: Results, source: str) -> pd.DataFrame:
     return pd.DataFrame(lines)
 
 
-def own_table(results: Results, family: str) -> pd.DataFrame:
-    """The rows that no paper has, of those whose names start with ``family``."""
+def own_table(results: Results, family: str, against: str | None = None) -> pd.DataFrame:
+    """The rows that no paper has, of those whose names start with ``family``.
+
+    With ``against``, a row on Caltech-101, each also has its paired gain over that one.
+    """
     rows = [row for row in compare_ours(results.ours) if row.id.startswith(family)]
     frame = pd.DataFrame({"row": [row_title(row.id) for row in rows]})
     frame["accuracy"] = [_accuracy(row) for row in rows]
     if any(row.published for row in rows):
         frame["best published"] = [str(row.published or "") for row in rows]
+    if against:
+        gains = [results.gain(row.id, against, MAIN_PROTOCOL["caltech101"]) for row in rows]
+        frame[f"against {row_title(against)}"] = list(map(str, gains))
     return frame
 
 

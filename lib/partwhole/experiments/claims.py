@@ -208,7 +208,8 @@ CLAIMS = {
     "levels": Claim(
         "Ommer 3.3",
         "Compositions are more discriminative than their constituents.",
-        "On test images, merging raises the true class's posterior and its logarithm.",
+        "On test images, merging raises the true class's posterior and its logarithm. "
+        "It need not beat merging at random.",
         _levels,
     ),
     "confidence": Claim(

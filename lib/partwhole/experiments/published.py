@@ -54,9 +54,12 @@ def published_rows() -> dict[str, dict[str, str]]:
         return {row["id"]: row | _locate(row["id"]) for row in csv.DictReader(stream)}
 
 
-def sparseness(record: Record) -> Floats:
-    """The mean percentage of a test image's patches that the chosen curves use, in each split."""
-    return np.array([100 * record["curves"][test].mean(dtype=float) for test in record["tested"]])
+def sparseness(record: Record, users: str = "curves") -> Floats:
+    """In each split, the mean percentage of a test image's patches that are in use.
+
+    Their ``users`` are the chosen "curves", or all the "leaves".
+    """
+    return np.array([100 * record[users][test].mean(dtype=float) for test in record["tested"]])
 
 
 def verdict(published: float, measured: float) -> str:

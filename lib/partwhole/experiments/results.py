@@ -33,9 +33,9 @@ class Results:
         folder = os.environ.get("PARTWHOLE_RESULTS")
         self.yours = read_records(Path(folder)) if folder else {}
 
-    def score(self, name: str, protocol: int | str) -> float:
-        """Our mean accuracy in one row."""
-        return float(self.ours[name].scores(protocol).mean())
+    def score(self, name: str, protocol: int | str, splits: int | None = None) -> float:
+        """Our mean accuracy in one row, on all its splits or on the first so many."""
+        return float(self.ours[name].scores(protocol)[:splits].mean())
 
     def gain(self, first: str, second: str, protocol: int | str) -> Difference:
         """Our paired difference between two rows."""

@@ -27,6 +27,9 @@ IN_FLIGHT = 960  # images whose compositions are in memory at once while they ar
 class CompositionalClassifier(ImageClassifier):
     """Ommer, Sauter and Buhmann's compositional hierarchy (their eqs. 1-18).
 
+    Two things in it are ours: the tree's leaves vote beside its local maxima, and the terms of
+    eq. 18 are calibrated on held-out images.
+
     It needs only images and labels. ``X`` is a list of images of any sizes: uint8 arrays, grey or
     RGB, Pillow images, or anything that ``np.asarray`` turns into such an array.
 

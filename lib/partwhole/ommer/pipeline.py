@@ -18,7 +18,7 @@ from partwhole.ommer.shape import centre_weights, parzen_densities, sum_by_image
 
 EXACT_LIMIT = 1500  # samples in the largest class; beyond it, a pair's exact solve is too dear
 LARGE_RANK = 1024
-TYPICAL_MAXIMA = 6  # of an image
+PAIRS_A_RIDGE = 6  # the first posterior's ridge grows by its own size for so many pairs an image
 NEGLIGIBLE = 1e-6  # a class that is less probable adds nothing to the sum of eq. 13
 GROWN_TOGETHER = 96  # images whose trees advance in step
 
@@ -81,8 +81,8 @@ def fit_first_posterior(
     images, _, bags, _ = compose(
         scenes, [pairs(n) if n > 1 else singles(n) for n in counts], settings
     )
-    # One image gives 91 overlapping pairs but far fewer local maxima, so the ridge grows in step.
-    ridge = settings.ridge * max(len(bags) / (TYPICAL_MAXIMA * len(scenes)), 1)
+    # One image gives 91 overlapping pairs but far fewer local maxima, so the ridge is larger.
+    ridge = settings.ridge * max(len(bags) / (PAIRS_A_RIDGE * len(scenes)), 1)
     features = kernel_features(bags, settings.gamma)
     return fit_discriminants(features, labels[images], ridge, settings.sharpness, settings.rank)
 

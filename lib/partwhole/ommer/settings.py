@@ -1,5 +1,7 @@
 """The settings that the paper leaves open. The defaults were chosen on training images.
 
+The exceptions are the grouping's sharpness and rank, which were set for their cost.
+
 Every kernel on bags is exp(-gamma * |sqrt(g) - sqrt(g')|^2).
 """
 
@@ -56,7 +58,7 @@ class ShapeSettings:
 
 @dataclass(frozen=True)
 class Variant:
-    """Every setting of the model. The book's controls change one each.
+    """Every setting of the model. The book's controls are changes to it.
 
     Attributes
     ----------

@@ -26,7 +26,7 @@ def _compositions(found: CompositionExplanation, title: str) -> Figure:
     draw_points(base, found.seeds, "black", 90, "*")
     draw_tree(tree, found.tree)
     tree.set_title("log-odds; local maxima are filled")
-    picture(centre, found.image, "compositions and centre", fade=0.3)
+    picture(centre, found.image, "the voters and centre", fade=0.3)
     draw_shifts(centre, found.positions, found.weights, found.centre)
     figure.suptitle(f"{title}: {found.label} ({found.confidence:.0%})")
     return figure

@@ -81,10 +81,15 @@ def draw_tree(
 
 
 def draw_shifts(axis: Axes, positions: Floats, weights: Floats, centre: Floats) -> None:
-    """An arrow from each composition to the centre. A disc's area is its weight in eq. 13."""
+    """An arrow from each composition to the centre. A disc's area is its weight in eq. 13.
+
+    The arrows have their heads halfway, since at the centre they would hide each other.
+    """
+    style = {"arrowstyle": "->", "color": BLUE}
     for position in positions:
-        style = {"arrowstyle": "->", "color": BLUE}
-        axis.annotate("", tuple(centre[::-1]), tuple(position[::-1]), arrowprops=style)
+        start, end = position[::-1], centre[::-1]
+        axis.plot(*np.column_stack([start, end]), color=BLUE, lw=1)
+        axis.annotate("", tuple((start + end) / 2), tuple(start), arrowprops=style)
     rows, columns = positions.T
     axis.scatter(columns, rows, 10 + 300 * weights, ORANGE, edgecolors="black", zorder=3)
     if len(positions):
