@@ -9,7 +9,9 @@ import joblib
 
 from partwhole.core.cache import Cache
 from partwhole.core.errors import InputError
-from partwhole.experiments.run import Row
+from partwhole.data.manifest import read_manifest
+from partwhole.experiments.run import Row, Run
+from partwhole.experiments.splits import OMMER_SPLITS
 
 GIGABYTE = 1e9
 
@@ -48,11 +50,21 @@ ROW = {
     ("pretrained", "studies"): Cost(10, 0.6),
     ("pretrained", "selection"): Cost(15, 1),
 }
+# The whole hierarchy is no typical row: it has the most splits, and grows its trees anew for each.
+HIERARCHY = "ommer.full"
+HIERARCHY_SPLIT = Cost(14, 1.5)
 
 
-def announce(paper: str, rows: Sequence[Row], share: float, cache: Path, jobs: int) -> None:
-    """Say what these rows cost on that ``share`` of the images, and refuse too small a disk."""
-    costs = [SHARED[paper], *(ROW[paper, row.group] for row in rows)]
+def _row_costs(paper: str, row: Row, run: Run) -> list[Cost]:
+    if row.name == HIERARCHY:
+        return [HIERARCHY_SPLIT for _ in run.split_numbers(OMMER_SPLITS)]
+    return [ROW[paper, row.group]]
+
+
+def announce(paper: str, rows: Sequence[Row], run: Run, cache: Path, jobs: int) -> None:
+    """Say what these rows cost on the run's images, and refuse too small a disk."""
+    share = len(run.dataset) / read_manifest(run.dataset.name)["images"]
+    costs = [SHARED[paper], *(cost for row in rows for cost in _row_costs(paper, row, run))]
     cores = min(joblib.effective_n_jobs(jobs), joblib.cpu_count())
     minutes = 1 + share * sum(cost.minutes for cost in costs) / cores
     needed = 0.1 + share * sum(cost.gigabytes for cost in costs)

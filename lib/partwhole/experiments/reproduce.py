@@ -101,8 +101,7 @@ def _plan(paper: str, name: str, rows: Sequence[Row], options: Options) -> Run:
     run = Run(data, options.seed, options.splits, subset, originals, strangers=strangers)
     if name == "caltech101":
         caltech_splits(run, 1)  # raises if a class has no image left for testing
-    share = len(data) / manifest.read_manifest(name)["images"]
-    announce(paper, rows, share, options.cache / name, options.jobs)
+    announce(paper, rows, run, options.cache / name, options.jobs)
     return run
 
 
