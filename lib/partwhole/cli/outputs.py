@@ -1,10 +1,23 @@
 """Where a command may write, so that a slip of the hand costs the user no file."""
 
 import os
+import re
 from collections.abc import Callable
 from pathlib import Path
 
 from partwhole.core.errors import InputError
+
+# Control characters, Unicode's line breaks, and the marks that reorder the text after them.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+def printable(text: object) -> str:
+    r"""The text as one line that cannot steer a terminal: control characters become escapes.
+
+    >>> print(printable("two\nlines\x1b[2J, Mésange"))
+    two\nlines\x1b[2J, Mésange
+    """
+    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), str(text))
 
 
 def check_output(path: Path, kind: str, is_kind: Callable[[Path], bool]) -> None:
