@@ -24,8 +24,8 @@ class ToyNetwork(Network):
         return f"seed {self.seed}"
 
     def tokens(self, crops):
-        across = crops.shape[1] // PATCH
-        patches = crops.reshape(len(crops), across, PATCH, across, PATCH, 3).astype(np.float32)
+        down = crops.shape[1] // PATCH
+        patches = crops.reshape(len(crops), down, PATCH, -1, PATCH, 3).astype(np.float32)
         measures = np.concatenate([patches.mean(axis=(2, 4)), patches.std(axis=(2, 4))], axis=-1)
         waves = np.random.default_rng(self.seed).normal(0, 1 / 50, (6, LENGTH)).astype(np.float32)
         tokens = np.cos(measures.reshape(len(crops), -1, 6) @ waves + np.arange(LENGTH, dtype="f"))

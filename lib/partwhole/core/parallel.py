@@ -4,11 +4,15 @@ Work is cut into pieces of a fixed size and each piece runs on one BLAS thread, 
 taken in the same order however many workers there are.
 """
 
+import os
+import threading
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache
 from itertools import chain
+from pathlib import Path
 from typing import Any, TypeVar
 
 import cv2
@@ -23,10 +27,18 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 BATCH = 16  # images that a worker gets at once
+_BAR = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}, {remaining} to go"
 
 _jobs: ContextVar[int | None] = ContextVar("jobs", default=None)
 _progress: ContextVar[bool] = ContextVar("progress", default=False)
-_pools = cache(ThreadpoolController)
+
+
+@cache
+def _pools() -> ThreadpoolController:
+    """All but torch's, which would take a passing limit for its setting, and keep it."""
+    pools = ThreadpoolController()
+    files = [pool["filepath"] for pool in pools.info()]
+    return pools.select(filepath=[file for file in files if Path(file).parts[-3] != "torch"])
 
 
 @contextmanager
@@ -37,10 +49,13 @@ def workers(jobs: int | None, progress: bool | None = None) -> Iterator[None]:
     """
     jobs_token = _jobs.set(jobs or _jobs.get() or joblib.effective_n_jobs(None))
     progress_token = _progress.set(_progress.get() if progress is None else progress)
+    opencv_threads = cv2.getNumThreads()
+    cv2.setNumThreads(1)
     try:
         with _pools().limit(limits=1):
             yield
     finally:
+        cv2.setNumThreads(opencv_threads)
         _jobs.reset(jobs_token)
         _progress.reset(progress_token)
 
@@ -67,7 +82,19 @@ def spans(length: int, size: int) -> list[slice]:
 
 def _with_bar(results: Iterable[Result], total: int, label: str | None) -> Iterator[Result]:
     hidden = label is None or not _progress.get()
-    yield from tqdm(results, desc=label, total=total, disable=hidden, mininterval=1, delay=1)
+    yield from tqdm(results, label, total, disable=hidden, mininterval=1, delay=1, bar_format=_BAR)
+
+
+def map_in_turn(
+    function: Callable[[Item], Result], items: Sequence[Item], label: str
+) -> list[Result]:
+    """Map one item after the other, under one bar. Each call has all the workers, and no bar."""
+
+    def quietly(item: Item) -> Result:
+        with workers(None, progress=False):
+            return function(item)
+
+    return list(_with_bar(map(quietly, items), len(items), label))
 
 
 def _alone(function: Callable[[Item], Result], item: Item) -> Result:
@@ -90,9 +117,20 @@ def map_threads(
 
 
 def _map_batch(function: Callable[..., Result], rows: Sequence[Any]) -> list[Result]:
-    cv2.setNumThreads(1)
     with workers(1, progress=False):
         return [function(*row) for row in rows]
+
+
+def _end_with(parent: int) -> None:
+    """Make a worker end when its parent does, even if that is killed outright."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    if os.name == "posix":  # elsewhere an orphan keeps its parent's number
+        threading.Thread(target=watch, daemon=True).start()
 
 
 def iterate_images(
@@ -107,7 +145,9 @@ def iterate_images(
     batches = [rows[span] for span in spans(len(rows), BATCH)]
     if len(batches) <= 1:
         return iter(_map_batch(function, rows))
-    run = joblib.Parallel(n_jobs=_jobs.get() or 1, return_as="generator")
+    run = joblib.Parallel(
+        _jobs.get() or 1, return_as="generator", initializer=_end_with, initargs=(os.getpid(),)
+    )
     done = run(joblib.delayed(_map_batch)(function, batch) for batch in batches)
     return _with_bar(chain.from_iterable(done), len(rows), label)
 

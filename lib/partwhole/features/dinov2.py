@@ -1,6 +1,7 @@
 """DINOv2, through transformers. Only this module needs the extra ``pretrained``."""
 
 import hashlib
+import json
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,7 +23,10 @@ from partwhole.features.network import PATCH, Network
 SHORT_NAME = "dinov2"
 # The makers' own. A model file can have only these fetched.
 OFFICIAL = tuple(f"facebook/dinov2-{size}" for size in ("small", "base", "large", "giant"))
+# The commit on the model hub that the book's records were made with.
+PINNED = {OFFICIAL[0]: "ed25f3a31f01632728cabb09d1542f84ab7b0056"}
 _LIBRARIES = ("torch", "transformers")
+_MODEL_CLASSES = {"dinov2": "Dinov2Model", "dinov2_with_registers": "Dinov2WithRegistersModel"}
 _CONFIG = "config.json"
 _WEIGHTS = "model.safetensors"
 # The statistics of ImageNet's red, green and blue, by which its training images were scaled.
@@ -32,25 +36,32 @@ _DEVIATION = 255 * np.array([0.229, 0.224, 0.225], np.float32)
 
 class _Loaded(NamedTuple):
     model: Any
-    checksum: str
+    identity: dict[str, str]
 
 
 def _first_line(error: Exception) -> str:
     return next(iter(str(error).splitlines()), type(error).__name__)
 
 
-def _folder(source: str) -> Path:
-    """The folder itself, or the one into which the hub's client has fetched that name."""
-    from huggingface_hub import hf_hub_download
+def _is_folder(source: str) -> bool:
+    return source not in OFFICIAL and Path(source).is_dir()
 
-    if source not in OFFICIAL and Path(source).is_dir():
-        return Path(source)
+
+def _snapshot(name: str, revision: str | None) -> Path:
+    """The hub client's folder for one commit. The hub is asked only for what the cache lacks."""
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    def fetch(file: str, commit: str | None) -> Path:
+        cached = try_to_load_from_cache(name, file, revision=commit)
+        path = cached if isinstance(cached, str) else hf_hub_download(name, file, revision=commit)
+        return Path(path).parent
+
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)  # it warns of each new try
     try:
-        hf_hub_download(source, _CONFIG)
-        return Path(hf_hub_download(source, _WEIGHTS)).parent
+        commit = fetch(_CONFIG, revision or PINNED.get(name)).name
+        return fetch(_WEIGHTS, commit)
     except Exception as error:  # the client passes on those of whichever HTTP library it uses
-        problem = f"{source}: it is no folder, and the model hub did not give it"
+        problem = f"{name}: it is no folder, and the model hub did not give it"
         raise InputError(f"{problem} ({_first_line(error)})") from error
 
 
@@ -64,37 +75,71 @@ def _placement() -> tuple[str, Any]:
     return "cpu", torch.bfloat16 if has_support else torch.float32
 
 
+def _digests(folder: Path, settings: dict[str, Any]) -> dict[str, str]:
+    """Of the weights' bytes, and of the settings, however their file is laid out."""
+    with (folder / _WEIGHTS).open("rb") as stream:
+        weights = hashlib.file_digest(stream, "sha256")
+    config = hashlib.sha256(json.dumps(settings, sort_keys=True).encode())
+    return {"sha256": weights.hexdigest(), "config_sha256": config.hexdigest()}
+
+
 def _read(folder: Path) -> _Loaded:
     """The model is built by transformers' own class, so no code in the folder can run."""
-    from transformers import Dinov2Config, Dinov2Model
+    import transformers
 
-    with (folder / _WEIGHTS).open("rb") as stream:
-        checksum = hashlib.file_digest(stream, "sha256").hexdigest()
-    config = Dinov2Config.from_json_file(folder / _CONFIG)
-    if (config.model_type, config.patch_size) != (SHORT_NAME, PATCH):
+    settings = json.loads((folder / _CONFIG).read_bytes())
+    kind = _MODEL_CLASSES.get(settings.get("model_type"))
+    if kind is None or settings.get("patch_size") != PATCH:
         raise ValueError(f"its {_CONFIG} describes another network")
+    identity = _digests(folder, settings)
     device, precision = _placement()
-    model: Any = Dinov2Model.from_pretrained(
-        folder, config=config, dtype=precision, use_safetensors=True, attn_implementation="sdpa"
+    model_class = getattr(transformers, kind)
+    model, loading = model_class.from_pretrained(
+        folder,
+        config=model_class.config_class.from_dict(settings),
+        dtype=precision,
+        use_safetensors=True,
+        attn_implementation="sdpa",
+        output_loading_info=True,
     )
-    return _Loaded(model.to(device).eval(), checksum)
+    # transformers would leave these at random values. The mask token serves only in pretraining.
+    if missing := sorted(set(loading["missing_keys"]) - {"embeddings.mask_token"}):
+        raise ValueError(f"its {_WEIGHTS} lacks {len(missing)} weights, such as {missing[0]}")
+    return _Loaded(model.to(device).eval(), identity)
+
+
+@contextmanager
+def _quiet_transformers() -> Iterator[None]:
+    """Without its bars and its table of weights, which our one line of refusal replaces."""
+    from transformers.utils import logging as messages
+
+    verbosity, had_bars = messages.get_verbosity(), messages.is_progress_bar_enabled()
+    messages.set_verbosity_error()
+    messages.disable_progress_bar()
+    try:
+        yield
+    finally:
+        messages.set_verbosity(verbosity)
+        if had_bars:
+            messages.enable_progress_bar()
 
 
 @cache
-def _load(source: str) -> _Loaded:
+def _load(source: str, revision: str | None) -> _Loaded:
     """One copy for the process, however many classifiers and threads use it."""
     if not all(map(find_spec, _LIBRARIES)):
         raise InputError("DINOv2 needs torch and transformers: install partwhole[pretrained]")
     from safetensors import SafetensorError
-    from transformers.utils.logging import disable_progress_bar
 
-    disable_progress_bar()
-    folder = _folder(source)
-    try:
-        return _read(folder)
-    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
-        problem = f"{source}: it needs DINOv2's {_CONFIG} and {_WEIGHTS}"
-        raise InputError(f"{problem} ({_first_line(error)})") from error
+    with _quiet_transformers():
+        folder = Path(source) if _is_folder(source) else _snapshot(source, revision)
+        try:
+            model, identity = _read(folder)
+        except (OSError, ValueError, RuntimeError, AttributeError, SafetensorError) as error:
+            problem = f"{source}: it needs DINOv2's {_CONFIG} and {_WEIGHTS}"
+            raise InputError(f"{problem} ({_first_line(error)})") from error
+    commit = {} if _is_folder(source) else {"revision": folder.name}
+    return _Loaded(model, {"name": source} | identity | commit)
 
 
 @dataclass(frozen=True)
@@ -108,7 +153,10 @@ class Dinov2(Network):
     ----------
     source : str
         "dinov2" for the small network, another name on the model hub, or a folder that holds
-        ``config.json`` and ``model.safetensors``.
+        ``config.json`` and ``model.safetensors``. A DINOv2 with registers works too.
+    revision : str, optional
+        A commit on the model hub. By default the small network has the book's, and any other the
+        one that is cached, or else the newest.
 
     References
     ----------
@@ -116,6 +164,11 @@ class Dinov2(Network):
     """
 
     source: str = SHORT_NAME
+    revision: str | None = None
+
+    @property
+    def _loaded(self) -> _Loaded:
+        return _load(self.name, self.revision)
 
     @property
     def name(self) -> str:
@@ -123,17 +176,21 @@ class Dinov2(Network):
 
     @property
     def checksum(self) -> str:
-        return _load(self.name).checksum
+        return self.identity["sha256"]
+
+    @property
+    def identity(self) -> dict[str, str]:
+        return self._loaded.identity
 
     @property
     def arithmetic(self) -> dict[str, str]:
-        model = _load(self.name).model
+        model = self._loaded.model
         precision = str(model.dtype).removeprefix("torch.")
         return {"device": model.device.type, "precision": precision} | _versions()
 
     @contextmanager
     def shared(self) -> Iterator[None]:
-        _load(self.name)
+        _load(self.name, self.revision)
         import torch
 
         threads = torch.get_num_threads()
@@ -144,13 +201,14 @@ class Dinov2(Network):
             torch.set_num_threads(threads)
 
     def tokens(self, crops: Pixels) -> Floats:
-        model = _load(self.name).model
+        model = self._loaded.model
         import torch
 
         scaled = torch.from_numpy((crops - _MEAN) / _DEVIATION).permute(0, 3, 1, 2)
         with torch.inference_mode():
             output = model(pixel_values=scaled.to(model.device, model.dtype))
-        return output.last_hidden_state.float().cpu().numpy()
+        registers = range(1, 1 + getattr(model.config, "num_register_tokens", 0))
+        return np.delete(output.last_hidden_state.float().cpu().numpy(), registers, axis=1)
 
     def __call__(self, image: Pixels) -> Patches:
         (look,) = look_at(self, [image], [whole])

@@ -91,7 +91,7 @@ def in_batches(
     """A value for each item. The workers take a few items each, and share the network."""
     batches = [items[span] for span in spans(len(items), BATCH)]
     with network.shared():
-        return list(chain.from_iterable(map_threads(function, batches, "looking")))
+        return list(chain.from_iterable(map_threads(function, batches, "describing images")))
 
 
 def _look_at_batch(

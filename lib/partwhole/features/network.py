@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -27,13 +28,18 @@ class Network(Keyed):
         raise NotImplementedError
 
     @property
+    def identity(self) -> dict[str, str]:
+        """What a model file holds of it: the name, and each digest, whose key ends in sha256."""
+        return {"name": self.name, "sha256": self.checksum}
+
+    @property
     def arithmetic(self) -> dict[str, str]:
         """What else can change its numbers."""
         return {}
 
     @property
     def key(self) -> str:
-        return digest([type(self), self.checksum, self.arithmetic])
+        return digest([type(self), digests(self.identity), self.arithmetic])
 
     @contextmanager
     def shared(self) -> Iterator[None]:
@@ -41,8 +47,13 @@ class Network(Keyed):
         yield
 
     def tokens(self, crops: Pixels) -> Floats:
-        """(crops, 1 + patches, D): each square's class token, then its patch tokens row by row."""
+        """(crops, 1 + patches, D): each crop's class token, then its patch tokens row by row."""
         raise NotImplementedError
+
+
+def digests(identity: dict[str, str]) -> dict[str, str]:
+    """The entries of a network's identity that decide its numbers."""
+    return {key: value for key, value in identity.items() if key.endswith("sha256")}
 
 
 class Packed(NamedTuple):
@@ -67,5 +78,6 @@ def pack(tokens: Floats) -> Packed:
 
 
 def packed_tokens(crops: Sequence[Pixels], network: Network) -> list[Packed]:
-    """Run the network on one batch of equal squares."""
-    return list(map(pack, network.tokens(np.array(crops))))
+    """Run the network on a few crops. Neighbours of one shape pass through it together."""
+    batches = (np.array(list(alike)) for _, alike in groupby(crops, np.shape))
+    return [pack(tokens) for batch in batches for tokens in network.tokens(batch)]
