@@ -13,6 +13,7 @@ from partwhole.experiments.published import published_rows, verdict
 from partwhole.experiments.records import Record, read_record, read_records, write_record
 from partwhole.experiments.results import Results
 from partwhole.experiments.statistics import answers_difference, calibration_error, difference
+from stops import after_kills
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
@@ -64,6 +65,24 @@ def test_a_damaged_mixed_or_newer_record_is_refused(tmp_path):
     (tmp_path / "xie.a.json").write_text("{")
     with pytest.raises(InputError, match=r"xie\.a\.json: not a record"):
         read_records(tmp_path)
+
+
+def test_kills_between_a_records_files_leave_the_old_record_or_the_new(tmp_path):
+    def writing(run):
+        return lambda out: write_record(out, "xie.a", {"run": run}, {"run": np.array(run)})
+
+    def stored_run(folder):
+        (record,) = read_records(folder).values()
+        assert record.about["run"] == record["run"]
+        return record.about["run"]
+
+    writing(1)(tmp_path / "out")
+    killed = after_kills(writing(2), tmp_path / "out")
+    assert set(map(stored_run, killed)) == {1, 2}
+    for folder in killed:
+        before = stored_run(folder)
+        assert set(map(stored_run, after_kills(writing(3), folder))) == {before, 3}
+        assert {path.name for path in folder.glob("*xie.a*")} == {"xie.a.json", "xie.a.npz"}
 
 
 def test_claims_lists_a_subset_and_what_is_not_measured(capsys):

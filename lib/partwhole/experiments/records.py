@@ -2,9 +2,11 @@
 
 import io
 import json
+import os
 import zipfile
 import zlib
 from dataclasses import dataclass
+from glob import escape
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -19,6 +21,7 @@ FORMAT = 1
 # A record's name starts with one of these, unlike a stray file's.
 FAMILIES = ("ommer", "xie", "ours", "pretrained")
 TRAINING = -1  # stands for a training image among the predictions
+_DAMAGE = (ValueError, KeyError, TypeError, RecursionError, zipfile.BadZipFile, zlib.error)
 
 
 def class_mean(labels: Ints, predicted: Ints) -> float:
@@ -59,18 +62,37 @@ class Record:
         return 100 * (lines == self["labels"]).sum(axis=1) / (lines != TRAINING).sum(axis=1)
 
 
+def _waiting(path: Path, checksum: str) -> Path:
+    """Where the arrays lie until the JSON file ``path``, which names them, is in place."""
+    return path.with_name(f".{path.stem}.{checksum}.partial")
+
+
 def write_record(folder: Path, name: str, about: dict[str, Any], arrays: Arrays) -> None:
-    """Write both files. The JSON holds the checksum of its arrays, so no pair can be mixed up."""
+    """Write both files. Wherever it stops, ``read_record`` finds the old record or the new one.
+
+    The JSON holds the checksum of its arrays, so no pair can be mixed up.
+    """
     buffer = io.BytesIO()
     np.savez_compressed(buffer, **arrays)  # type: ignore[arg-type]
-    about = {"format": FORMAT, "name": name, **about}
-    about["arrays_sha256"] = sha256(buffer.getvalue()).hexdigest()
-    for ending, content in (
-        ("npz", buffer.getvalue()),
-        ("json", (json.dumps(about, indent=1, allow_nan=False) + "\n").encode()),
-    ):
-        with atomic_write(folder / f"{name}.{ending}") as stream:
-            stream.write(content)
+    checksum = sha256(buffer.getvalue()).hexdigest()
+    about = {"format": FORMAT, "name": name, **about, "arrays_sha256": checksum}
+    text = json.dumps(about, indent=1, allow_nan=False) + "\n"
+    path = folder / f"{name}.json"
+    with atomic_write(_waiting(path, checksum)) as stream:
+        stream.write(buffer.getvalue())
+    with atomic_write(path) as stream:
+        stream.write(text.encode())
+    os.replace(_waiting(path, checksum), path.with_suffix(".npz"))
+    any_waiting = _waiting(Path(escape(path.name)), "[0-9a-f]" * len(checksum))
+    for abandoned in folder.glob(any_waiting.name):
+        abandoned.unlink(missing_ok=True)
+
+
+def _read_arrays(path: Path, checksum: str) -> bytes:
+    try:
+        return _waiting(path, checksum).read_bytes()
+    except FileNotFoundError:
+        return path.with_suffix(".npz").read_bytes()
 
 
 def read_record(path: Path) -> Record:
@@ -79,7 +101,7 @@ def read_record(path: Path) -> Record:
         about = json.loads(path.read_bytes())
         if about["format"] > FORMAT:
             raise InputError(f"{path}: record format {about['format']} needs a newer partwhole")
-        content = path.with_suffix(".npz").read_bytes()
+        content = _read_arrays(path, about["arrays_sha256"])
         if sha256(content).hexdigest() != about["arrays_sha256"]:
             raise InputError(f"{path}: the .npz beside it is damaged or comes from another run")
         with np.load(io.BytesIO(content)) as stored:
@@ -88,7 +110,7 @@ def read_record(path: Path) -> Record:
         raise
     except OSError as error:
         raise InputError(f"{error.filename}: {error.strerror}") from error
-    except (ValueError, KeyError, TypeError, zipfile.BadZipFile, zlib.error) as error:
+    except _DAMAGE as error:
         raise InputError(f"{path}: not a record, or a damaged one ({error})") from error
 
 
