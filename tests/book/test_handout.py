@@ -7,9 +7,10 @@ import nbformat
 import pytest
 
 from partwhole import __version__
-from partwhole.booktools import handout
+from partwhole.booktools import export, handout
 from partwhole.booktools.plain.contents import markdown_of, read_book
 from partwhole.cli import main
+from stops import after_kills, contents, ctrl_c_at
 
 MYST = re.compile(r":::|^\([\w-]+\)=|\{[a-z:]+\}`|```\{|\{\{ \w+ \}\}|^:class:", re.MULTILINE)
 CODE_OR_FORMULA = re.compile(r"^```\w*\n.*?^```|``.+?``|(?<![}`])`[^`\n]+`|\$[^$]+\$", re.M | re.S)
@@ -80,6 +81,28 @@ def test_the_handout_leaves_a_folder_with_files_alone(tmp_path, capsys):
     (tmp_path / "02_bags.ipynb").write_text("mine")
     assert main(["handout", str(tmp_path)]) == 1 and "not empty" in capsys.readouterr().err
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+@pytest.fixture(params=["handout", "export"])
+def write(request, monkeypatch):
+    """One of the two commands on a book of two files, as a function of the folder."""
+    monkeypatch.setattr(handout, "course_files", lambda _: {"a.ipynb": "a", "b.ipynb": "b"})
+    monkeypatch.setattr(export, "_executed", lambda page: page)
+    monkeypatch.setattr(export, "converter", lambda *_: None)
+    monkeypatch.setattr(export, "exhibits", lambda _: [export.Exhibit("a.png", "A.", b"a")])
+    pages = ["2", "3"] if request.param == "export" else []
+    return lambda folder: main([request.param, str(folder), *pages])
+
+
+def test_a_stopped_run_never_stands_in_the_way_of_the_next(write, tmp_path):
+    killed = after_kills(write, tmp_path / "whole")
+    whole = contents(tmp_path / "whole")
+    assert len(whole) >= 2
+    for step, folder in enumerate(killed):
+        assert write(folder) == 0 and contents(folder) == whole
+        with ctrl_c_at(step):
+            assert write(tmp_path / "interrupted") == 130
+        assert not list((tmp_path / "interrupted").iterdir())
 
 
 @pytest.fixture

@@ -30,6 +30,7 @@ from partwhole.booktools.plain.markdown import Converter
 from partwhole.booktools.readers import converter
 from partwhole.core.errors import InputError
 from partwhole.core.files import atomic_write
+from partwhole.core.staging import all_or_nothing
 
 DOTS_AN_INCH = 300
 INDEX = "index.csv"
@@ -167,16 +168,20 @@ def _chosen(wanted: Sequence[str]) -> list[Page]:
 
 
 def export(folder: Path, wanted: Sequence[str] = ()) -> Iterator[tuple[str, int]]:
-    """Run the pages, by default all, and write their files. Yields each one's name and count."""
+    """Run the pages, by default all, and yield each one's name and its number of files.
+
+    The folder gets the files once every page has run.
+    """
     pages = _chosen(wanted)
     demand_empty(folder)
     index = [("file", "caption")]
-    for page in pages:
-        found = list(exhibits(converter(_executed(page), read_book(), lambda _: False)))
-        for exhibit in found:
-            index.append((f"{page.name}/{exhibit.file}", exhibit.caption))
-            with atomic_write(folder / page.name / exhibit.file) as stream:
-                stream.write(exhibit.content)
-        with atomic_write(folder / INDEX) as stream:
+    with all_or_nothing(folder) as scratch:
+        for page in pages:
+            found = list(exhibits(converter(_executed(page), read_book(), lambda _: False)))
+            for exhibit in found:
+                index.append((f"{page.name}/{exhibit.file}", exhibit.caption))
+                with atomic_write(scratch / page.name / exhibit.file) as stream:
+                    stream.write(exhibit.content)
+            yield page.name, len(found)
+        with atomic_write(scratch / INDEX) as stream:
             stream.write(_as_csv(index))
-        yield page.name, len(found)

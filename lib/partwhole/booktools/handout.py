@@ -12,6 +12,7 @@ from partwhole.booktools.plain.contents import Page, read_book
 from partwhole.booktools.readers import Solutions, convert_page, converter
 from partwhole.core.errors import InputError
 from partwhole.core.files import atomic_write
+from partwhole.core.staging import all_or_nothing, recover
 
 LEDGER = ".as_written.json"  # each copy's checksum, by which a reader's changes are recognised
 _HOLD_AN_ANSWER = {"exercises"}
@@ -94,16 +95,21 @@ def is_empty(folder: Path) -> bool:
 
 
 def demand_empty(folder: Path) -> None:
-    """Refuse a folder that holds anything, which may be someone's work."""
+    """Refuse a folder that holds anything, which may be someone's work.
+
+    What a killed run left there is cleared first.
+    """
+    recover(folder)
     if not is_empty(folder):
         raise InputError(f"{folder}: it is not empty, and no one's work is ever replaced")
 
 
 def handout(folder: Path, solutions: Solutions = "removed") -> list[Path]:
-    """Write the course into a new or an empty folder. Returns its notebooks."""
+    """Write the whole course, or nothing, into a new or an empty folder. Returns its notebooks."""
     demand_empty(folder)
-    for name, text in course_files(solutions).items():
-        _write(folder / name, text)
+    with all_or_nothing(folder) as scratch:
+        for name, text in course_files(solutions).items():
+            _write(scratch / name, text)
     return sorted(folder.glob("*.ipynb"))
 
 
