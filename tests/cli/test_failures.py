@@ -8,6 +8,7 @@ import pytest
 from joblib.externals.loky.process_executor import TerminatedWorkerError
 
 from partwhole.cli.failures import run_guarded
+from partwhole.core.errors import InputError
 
 
 def raising(error):
@@ -29,6 +30,18 @@ def test_want_of_memory_is_one_line(command, capsys):
     assert run_guarded(command) == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert "of memory; try fewer --jobs" in line
+
+
+@pytest.mark.parametrize(
+    ("message", "lines"),
+    [
+        ("a\nb\x1b[2J.jpg: not an image", [r"partwhole: a\nb\x1b[2J.jpg: not an image"]),
+        ("mend these:\na\x1b.jpg\nb.jpg", ["partwhole: mend these:", r"a\x1b.jpg", "b.jpg"]),
+    ],
+)
+def test_a_name_in_a_message_cannot_steer_the_terminal(message, lines, capsys):
+    assert run_guarded(raising(InputError(message))) == 1
+    assert capsys.readouterr().err.splitlines() == lines
 
 
 def test_a_fault_in_the_program_keeps_its_traceback():

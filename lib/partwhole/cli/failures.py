@@ -8,8 +8,9 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TextIO
 
+from partwhole.cli.outputs import printable
 from partwhole.core.errors import InputError
 
 INTERRUPTED = 128 + signal.SIGINT
@@ -56,14 +57,28 @@ def _cause(error: Exception) -> str | None:
     return None
 
 
+def _printable_lines(cause: str) -> str:
+    """A heading that ends in a colon has a list below it. Any other line break is a name's."""
+    lines = cause.split("\n")
+    return "\n".join(map(printable, lines if lines[0].endswith(":") else [cause]))
+
+
+def discard_output(stream: TextIO) -> None:
+    """Send the rest nowhere, once the stream's reader has gone."""
+    with open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), stream.fileno())
+
+
 def run_guarded(command: Callable[[], int]) -> int:
     """The command's exit status, or that of its failure."""
     _print_any_name()
     with _watch_for_interrupt() as pressed:
         try:
-            return command()
+            status = command()
+            sys.stdout.flush()  # a closed pipe must be met here, and not as Python exits
+            return status
         except BrokenPipeError:  # the reader, such as `head`, has seen enough
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            discard_output(sys.stdout)
             return 1
         except (Exception, KeyboardInterrupt) as error:
             if isinstance(error, KeyboardInterrupt) or pressed.is_set():
@@ -71,5 +86,5 @@ def run_guarded(command: Callable[[], int]) -> int:
                 return INTERRUPTED
             if (cause := _cause(error)) is None:
                 raise
-            print(f"partwhole: {cause}", file=sys.stderr)
+            print(f"partwhole: {_printable_lines(cause)}", file=sys.stderr)
             return 1
