@@ -11,7 +11,8 @@ from skimage import data
 
 from partwhole.core.arrays import as_rgb
 from partwhole.core.errors import InputError
-from partwhole.data.images import check_contrast, read_image
+from partwhole.data.exposure import check_contrast
+from partwhole.data.images import read_header, read_image
 
 PHOTO = data.chelsea()[50:130, 100:220]
 LOSSY = 4  # the mean error that a codec may make; a turned or scrambled image makes about 40
@@ -166,11 +167,72 @@ def test_a_raw_files_preview_is_not_taken_for_the_photograph(tmp_path):
         read_image(tmp_path / "DSC.NEF")
 
 
-def test_an_image_with_nothing_to_see_is_told_from_a_dim_one(tmp_path):
-    twelve_bits = np.linspace(0, 4095, 400).astype(np.uint16).reshape(20, 20)
-    cv2.imwrite(tmp_path / "a.tif", twelve_bits)
-    with pytest.raises(ValueError, match=r"nothing to see.*12 bits"):
-        check_contrast(read_image(tmp_path / "a.tif"))
+def test_an_image_with_nothing_to_see_is_told_from_a_dim_one():
+    with pytest.raises(ValueError, match=r"nothing to see.*black"):
+        check_contrast(PHOTO // 17)
     with pytest.raises(ValueError, match=r"nothing to see.*one colour"):
         check_contrast(np.full((9, 9, 3), (255, 0, 90), np.uint8))
     check_contrast(PHOTO // 8)
+
+
+@pytest.mark.parametrize("compression", [None, "zlib"])
+@pytest.mark.parametrize("byteorder", "<>")
+@pytest.mark.parametrize(("orientation", "turns"), [(1, 0), (6, 1)])
+def test_a_deep_tiff_with_a_plane_for_each_colour(
+    tmp_path, compression, byteorder, orientation, turns
+):
+    planes = np.moveaxis(np.rot90(PHOTO, turns), 2, 0).astype(np.uint16) * 257
+    options = {"compression": compression, "byteorder": byteorder, "planarconfig": "separate"}
+    tags = [(274, "H", 1, orientation)]
+    tifffile.imwrite(tmp_path / "a.tif", planes, photometric="rgb", extratags=tags, **options)
+    assert np.array_equal(read_image(tmp_path / "a.tif"), PHOTO)
+    assert read_header(tmp_path / "a.tif").upright == PHOTO.shape[:2]
+
+
+@pytest.mark.parametrize("kind", [np.uint8, np.uint16])
+@pytest.mark.parametrize("options", [{}, {"byteorder": ">"}, {"compression": "zlib"}])
+def test_a_tiff_whose_zero_is_white(tmp_path, kind, options):
+    grey = np.rot90(PHOTO[..., 0]).astype(kind) * (np.iinfo(kind).max // 255)
+    tags = [(274, "H", 1, 6)]
+    tifffile.imwrite(tmp_path / "a.tif", ~grey, photometric="miniswhite", extratags=tags, **options)
+    assert np.array_equal(read_image(tmp_path / "a.tif"), PHOTO[..., [0, 0, 0]])
+
+
+@pytest.mark.parametrize("name", ["a.tif", "a.png", "a.pnm"])
+@pytest.mark.parametrize("bits", [10, 12, 14])
+@pytest.mark.parametrize("channels", [0, slice(None)])
+def test_a_cameras_few_bits_are_named_in_spite_of_a_hot_pixel(tmp_path, name, bits, channels):
+    samples = PHOTO[..., channels].astype(np.uint16) << (bits - 8)
+    samples[3, 3] = 65535
+    cv2.imwrite(tmp_path / name, samples)
+    with pytest.raises(InputError, match=f"{name}: it uses at most {bits} bits"):
+        read_image(tmp_path / name)
+
+
+def test_a_dark_image_of_eight_bits_is_read_as_it_is(tmp_path):
+    Image.fromarray(PHOTO // 8).save(tmp_path / "a.png")
+    assert np.array_equal(read_image(tmp_path / "a.png"), PHOTO // 8)
+
+
+def test_a_jpeg_without_its_end_marker_is_told_how_to_be_saved(tmp_path):
+    Image.fromarray(PHOTO).save(path := tmp_path / "a.jpg", quality=90)
+    path.write_bytes(path.read_bytes()[:-2])
+    with pytest.raises(InputError, match=r"a\.jpg: .*end marker.*save it again"):
+        read_image(path)
+
+
+def test_a_jpeg_over_pillows_own_limit_is_decoded_at_a_quarter(tmp_path, monkeypatch):
+    large = Image.fromarray(np.rot90(PHOTO)).resize((320, 480), Image.Resampling.NEAREST)
+    large.save(tmp_path / "a.jpg", exif=oriented(6), quality=95, subsampling=0)
+    monkeypatch.setattr("partwhole.data.images.MAX_MEGAPIXELS", 0.1)
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 50_000)
+    assert mean_error(read_image(tmp_path / "a.jpg")) < LOSSY
+    assert read_header(tmp_path / "a.jpg") == ((480, 320), 6, 4)
+
+
+def test_a_jpeg_has_a_limit_too(tmp_path):
+    Image.fromarray(PHOTO).save(path := tmp_path / "a.jpg")
+    sizes = struct.pack(">BHH", 8, 80, 120), struct.pack(">BHH", 8, 30_000, 30_000)
+    path.write_bytes(path.read_bytes().replace(*sizes, 1))
+    with pytest.raises(InputError, match="over 400 megapixels"):
+        read_image(path)

@@ -9,18 +9,20 @@ from typing import Any
 
 import numpy as np
 
+from partwhole.cli.outputs import printable
 from partwhole.core.errors import InputError
 from partwhole.core.parallel import map_images
 from partwhole.core.specimen import Specimen
 from partwhole.data.annotations import Annotations
-from partwhole.data.images import ImageFile, check_contrast
+from partwhole.data.exposure import check_contrast
+from partwhole.data.images import ImageFile
 from partwhole.data.marks import Annotation
 from partwhole.xie.frame import crop_to_box
 
 
 def note(text: str) -> None:
     """Tell the user something, apart from the results, which a program may be reading."""
-    print(f"partwhole: {text}", file=sys.stderr)
+    print(f"partwhole: {printable(text)}", file=sys.stderr)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +70,7 @@ def _lacking(photograph: Photograph, source: Path) -> Photograph:
 def photographs(
     names: Sequence[str], annotations: Annotations | None, points_needed: bool = False
 ) -> list[Photograph]:
-    """Pair each file with its marks. No image is read yet."""
+    """Pair each file with its marks. No image is decoded yet."""
     if annotations is None:
         return [_photograph(name, None) for name in names]
     found = list(map(_photograph, names, annotations.match(list(map(Path, names)))))
