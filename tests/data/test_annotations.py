@@ -7,6 +7,7 @@ import pytest
 from partwhole.core.errors import InputError
 from partwhole.data.annotations import load_annotations
 from partwhole.data.cub import load_cub
+from partwhole.data.exports import ExportedNames
 from partwhole.data.marks import Annotation
 from worlds import edit_coco, write_birds
 
@@ -26,6 +27,15 @@ def renamed(pattern):
         for image in coco["images"]:
             path = Path(image["file_name"])
             image["file_name"] = pattern.format(folder=path.parent, name=path.name, stem=path.stem)
+
+    return change
+
+
+def respelled(pattern, space):
+    def change(coco):
+        for image in coco["images"]:
+            stem = Path(image["file_name"]).stem.replace(" ", space)
+            image["file_name"] = pattern.format(stem=stem)
 
     return change
 
@@ -69,6 +79,11 @@ def other_flags(coco):
         renamed("{name}"),
         renamed("JPEGImages\\{stem}.JPG"),
         renamed("..\\upload\\4\\cb0618f6-{name}"),
+        renamed("images/93159b5e__{name}"),
+        renamed("images/93159b5e__cb0618f6-{name}"),
+        respelled("images/93159b5e__{stem}.png", "%20"),
+        respelled("images/0000a001-{stem}.png", "_"),
+        respelled("{stem}_png.rf.0123456789abcdef0123456789abcdef.jpg", "-"),
         box_and_points_apart,
         with_a_crowd,
         with_an_abandoned_shape,
@@ -203,3 +218,62 @@ def test_another_format_is_told_that_coco_keypoints_are_needed(tmp_path, name, t
         load_annotations(tmp_path / name)
     with pytest.raises(InputError, match="COCO keypoints are needed"):
         load_annotations(tmp_path)
+
+
+def test_an_exported_name_keeps_its_numbers_apart():
+    uploads = ExportedNames(["0000a001-IMG_1.jpg", "0000a002-1_11.jpg", "0000a003-11_1.jpg"])
+    assert [uploads.find(name) for name in ("IMG (1).JPG", "11 1.jpg", "111.jpg")] == [[0], [2], []]
+    assert ExportedNames([f"IMG-1-_JPG.rf.{'a' * 32}.jpg"]).find("IMG (1).JPG") == [0]
+    assert ExportedNames(["a_b.jpg"]).find("a b.jpg") == []
+
+
+@pytest.mark.parametrize("extra", [0, 1])
+def test_a_box_that_is_the_points_extent_counts_as_not_drawn(folder, extra):
+    def tighten(coco):
+        entry = coco["annotations"][0]
+        triples = np.reshape(entry["keypoints"], (-1, 3))
+        points = triples[triples[:, 2] > 0, :2]
+        entry["bbox"] = [*points.min(axis=0).tolist(), *(np.ptp(points, axis=0) + extra).tolist()]
+
+    tight, drawn, *_ = marks(folder, edit_coco(folder, tighten))
+    assert tight.box is None and drawn.box is not None
+
+
+def test_namesakes_in_two_folders_are_told_to_name_their_folders(folder):
+    def one_name(coco):
+        for image in coco["images"]:
+            image["file_name"] = "frame.png"
+
+    found = load_annotations(edit_coco(folder, one_name)).match(
+        [Path(f"{n}/frame.png") for n in "ab"]
+    )
+    assert all("its folder" in str(each) and "keep one" not in str(each) for each in found)
+
+
+def test_cubs_layout_may_have_text_for_ids(tmp_path):
+    write_birds(tmp_path, 1)
+    drawn = load_cub(tmp_path)
+    for name in ("images.txt", "bounding_boxes.txt", "parts/part_locs.txt"):
+        lines = (tmp_path / name).read_text().splitlines()
+        (tmp_path / name).write_text("\n".join(f"0f3a-{line}" for line in lines))
+    found = load_annotations(tmp_path).match([file.path for file in drawn.images])
+    assert np.array_equal([each.box for each in found], drawn.boxes)
+    assert np.array_equal([each.points for each in found], drawn.points, equal_nan=True)
+    (tmp_path / "bounding_boxes.txt").write_text("other 1 2 3 4")
+    with pytest.raises(InputError, match=r"bounding_boxes\.txt: none of its image ids"):
+        load_annotations(tmp_path)
+
+
+@pytest.mark.parametrize("depth", [101, 2000, 200_000])
+def test_deeply_nested_json_is_refused_by_name(tmp_path, depth):
+    (tmp_path / "a.json").write_text('{"a":' * depth + "1" + "}" * depth)
+    with pytest.raises(InputError, match=r"a\.json: .*limit of 100 levels"):
+        load_annotations(tmp_path / "a.json")
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.csv", "a.tps", "images.txt"])
+def test_a_huge_file_is_refused_by_name(tmp_path, name):
+    with (tmp_path / name).open("wb") as stream:
+        stream.truncate(120_000_000)
+    with pytest.raises(InputError, match=f"{name}: it has 120 MB, and the limit is 100 MB"):
+        load_annotations(tmp_path / name)

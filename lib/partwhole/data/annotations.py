@@ -1,6 +1,5 @@
-"""A user's boxes and points, in CUB's layout or as COCO keypoints, matched to image files."""
+"""A user's boxes and points, in any format that is read, matched to image files."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,19 +11,20 @@ from pathlib import Path, PurePosixPath
 from partwhole.core.errors import InputError
 from partwhole.data.coco import NEEDED, read_coco
 from partwhole.data.cub import read_partial_annotations
+from partwhole.data.deeplabcut import read_deeplabcut
+from partwhole.data.exports import ExportedNames
 from partwhole.data.folders import plain_name
 from partwhole.data.marks import Annotation
+from partwhole.data.placement import place
+from partwhole.data.text import within_limits
+from partwhole.data.tps import read_tps
 
-_UPLOAD_PREFIX = re.compile("[0-9a-f]{8}-")  # Label Studio puts one before each file's name
+_READERS = {".csv": read_deeplabcut, ".tsv": read_deeplabcut, ".tps": read_tps}
 
 
 def _backwards(path: str) -> tuple[str, ...]:
     """The file's name, then its folder's, and so on upwards."""
     return PurePosixPath(plain_name(path).replace("\\", "/")).parts[::-1] or ("",)
-
-
-def _stem(name: str) -> str:
-    return PurePosixPath(name).stem.casefold()
 
 
 def _closest(own: Sequence[str], candidates: dict[int, tuple[str, ...]]) -> list[int]:
@@ -56,7 +56,10 @@ class Annotations:
         return replace(self, part_names=tuple(names), entries=entries)
 
     def match(self, images: Sequence[Path]) -> list[Annotation | InputError | None]:
-        """Each image's annotation, None if it has no marks, or an error if that is in doubt."""
+        """Each image's annotation, None if it has no marks, or an error if that is in doubt.
+
+        The marks are in the pixels that ``read_image`` gives.
+        """
         fits = self._by_path(images)
         taken = {index for indices in fits for index in indices}
         for position, indices in enumerate(self._by_name_alone(images)):
@@ -67,19 +70,23 @@ class Annotations:
             for index in indices:
                 claims[index].add(image.resolve())
         contested = {index for index, files in claims.items() if len(files) > 1}
-        return [self._only(*pair, contested) for pair in zip(images, fits, strict=True)]
+        found = [self._only(*pair, contested) for pair in zip(images, fits, strict=True)]
+        return place(images, found)
 
     def _only(
         self, image: Path, indices: Sequence[int], contested: set[int]
     ) -> Annotation | InputError | None:
         if not indices:
             return None
-        if len(indices) > 1:
-            return InputError(f"{image}: {self.source} lists it {len(indices)} times; keep one")
-        if indices[0] in contested:
+        if shared := [index for index in indices if index in contested]:
             return InputError(
-                f"{image}: the annotation of {self.entries[indices[0]].file} fits several images; "
+                f"{image}: the annotation of {self.entries[shared[0]].file} fits several images; "
                 f"give each name in {self.source} its folder"
+            )
+        if len(indices) > 1:
+            return InputError(
+                f"{image}: {self.source} lists it {len(indices)} times. If those are different "
+                "images, give each name its folder; if they are copies, keep one"
             )
         return self.entries[indices[0]]
 
@@ -101,27 +108,25 @@ class Annotations:
         if len(folders) != 1:
             return [[] for _ in images]
         (folder,) = folders
-        prefixed = all(_UPLOAD_PREFIX.match(path[0]) for path in paths)
-        by_stem = defaultdict(list)
-        for index, (name, *_) in enumerate(paths):
-            by_stem[_stem(name.partition("-")[2] if prefixed else name)].append(index)
+        exported = ExportedNames([path[0] for path in paths])
 
         def means_another_class(image: Path) -> bool:
             own = Path(abspath(image)).parent
             return bool(folder) and own.name != folder[0] and (own.parent / folder[0]).is_dir()
 
         return [
-            [] if means_another_class(image) else by_stem[_stem(plain_name(image.name))]
+            [] if means_another_class(image) else exported.find(plain_name(image.name))
             for image in images
         ]
 
 
 def load_annotations(source: Path) -> Annotations:
-    """Read a COCO file, or a folder in CUB's layout (or that folder's images.txt)."""
+    """Read a COCO, DeepLabCut or TPS file, or a folder in CUB's layout (or its images.txt)."""
     if source.is_dir() and not (source / "images.txt").exists():
         raise InputError(f"{source}: it is a folder with no images.txt. {NEEDED}")
-    if source.is_dir() or source.name == "images.txt":
-        names, entries = read_partial_annotations(source if source.is_dir() else source.parent)
-    else:
-        names, entries = read_coco(source)
+    with within_limits(source):
+        if source.is_dir() or source.name == "images.txt":
+            names, entries = read_partial_annotations(source if source.is_dir() else source.parent)
+        else:
+            names, entries = _READERS.get(source.suffix.lower(), read_coco)(source)
     return Annotations(source, tuple(map(plain_name, names)), entries)

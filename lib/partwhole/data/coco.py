@@ -1,6 +1,5 @@
 """Annotations as COCO keypoints, as annotation tools export them."""
 
-import json
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,23 +11,24 @@ from partwhole.core.arrays import Floats
 from partwhole.core.errors import InputError
 from partwhole.data.folders import plain_name
 from partwhole.data.marks import Annotation, drawn_box, within
+from partwhole.data.text import read_json
 
 Entry = dict[str, Any]
 
 NEEDED = (
-    "COCO keypoints are needed, or a folder in CUB's layout. The book's page \"Images and "
-    'annotations" says how to export them'
+    "COCO keypoints are needed, or DeepLabCut's CSV, a TPS file, or a folder in CUB's layout. The "
+    'book\'s page "Images and annotations" says how to export them'
 )
 _OTHER_FORMATS = {
     ".xml": "XML, such as CVAT's or Pascal VOC's",
     ".txt": "text, such as YOLO's",
     ".yaml": "settings, such as YOLO's or DeepLabCut's",
     ".yml": "settings, such as YOLO's or DeepLabCut's",
-    ".csv": "a table, such as DeepLabCut's",
-    ".h5": "a table, such as DeepLabCut's",
+    ".h5": "HDF5, such as DeepLabCut's, which keeps a CSV file beside it",
     ".zip": "an archive, which must be unpacked first",
 }
 _NO_PLACE = ((0, 0), (-1, -1))  # what stands for a part without a mark, whatever its flag
+_ROUNDING = 1.01  # pixels, by which a tool's box around the points may miss them
 _PER_CENT_IMAGES = 5  # fewer might all show their object in the top left corner
 
 
@@ -98,6 +98,23 @@ def _points(entry: Entry, own: Sequence[str], names: Sequence[str], where: str) 
     return points
 
 
+def _is_extent(box: Floats, points: Floats) -> bool:
+    if not len(points):
+        return False
+    corners = np.array([box[:2], box[:2] + box[2:]])
+    return np.allclose(corners, [points.min(axis=0), points.max(axis=0)], rtol=0, atol=_ROUNDING)
+
+
+def _without_computed_box(marks: Annotation, entry: Entry) -> Annotation:
+    """Where no box was drawn, tools give the points' extent, some with the hidden ones too."""
+    if marks.box is None or not len(marks.marked_points):
+        return marks
+    listed = np.array(entry["keypoints"], float).reshape(-1, 3)[:, 1::-1]
+    placed = listed[(listed > 0).any(axis=1)]
+    is_computed = _is_extent(marks.box, marks.marked_points) or _is_extent(marks.box, placed)
+    return marks._replace(box=None) if is_computed else marks
+
+
 def _one_object(shapes: Sequence[_Shape], unmarked: Annotation) -> Annotation:
     """An image's shapes as one annotation, which says how many objects they are."""
     # A crowd is no object. Some tools flag any object with a mask so, but that one has points.
@@ -140,6 +157,7 @@ def _annotations(content: Entry, path: Path) -> tuple[tuple[str, ...], list[Anno
         where = f"{path}: the annotation of {unmarked[image].file}"
         points = _points(entry, parts[category], names, where)
         marks = unmarked[image]._replace(box=_box(entry, where), points=points)
+        marks = _without_computed_box(marks, entry)
         if not marks.is_empty:
             is_crowd = entry.get("iscrowd") in (1, "1")
             shapes[image].append(_Shape(marks, not entry.get("keypoints"), is_crowd))
@@ -151,9 +169,9 @@ def _annotations(content: Entry, path: Path) -> tuple[tuple[str, ...], list[Anno
 
 def _read_json(path: Path) -> Entry:
     try:
-        content = json.loads(path.read_bytes())
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
+        content = read_json(path)
+    except InputError:
+        raise
     except ValueError as error:
         if other := _OTHER_FORMATS.get(path.suffix.lower()):
             raise InputError(f"{path}: it is {other}. {NEEDED}") from error

@@ -12,6 +12,7 @@ BOX_MARGIN = 0.12
 # How far marks may lie outside their image, or points outside their box, as a share of its longer
 # side. CUB's own go up to 0.07.
 SLACK = 0.25
+_OVERRUN = 0.02  # the same share, by which marks that were drawn on an image may miss its edge
 
 
 def within(points: Floats, box: Floats, slack: float = SLACK) -> Bools:
@@ -25,6 +26,7 @@ class Annotation(NamedTuple):
 
     ``box`` is None if none was drawn, and ``points`` (L, 2) is NaN for a part without a mark.
     ``size`` is the image's, if stated. ``objects`` counts those on the image; this is the first.
+    ``from_bottom`` says that the points' rows still count upwards, as in a TPS file.
     """
 
     file: str
@@ -32,6 +34,7 @@ class Annotation(NamedTuple):
     points: Floats
     size: tuple[int, int] | None = None
     objects: int = 1
+    from_bottom: bool = False
 
     @property
     def marked_points(self) -> Floats:
@@ -50,6 +53,12 @@ class Annotation(NamedTuple):
         extent = np.ptp(self.marked_points, axis=0)
         margin = BOX_MARGIN * extent.max()
         return np.concatenate([self.marked_points.min(axis=0) - margin, extent + 2 * margin])
+
+    def fits(self, shape: tuple[int, int]) -> bool:
+        """Whether the points and the box lie on an image of this height and width."""
+        corners = [] if self.box is None else [self.box[:2], self.box[:2] + self.box[2:]]
+        places = np.vstack([self.marked_points, *corners])
+        return bool(within(places, np.array([0, 0, *shape]), _OVERRUN).all())
 
     def check(self, shape: tuple[int, ...]) -> None:
         """Raise ValueError, with the likely cause, unless it suits an image of this shape."""
