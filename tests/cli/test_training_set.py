@@ -2,11 +2,14 @@ import shutil
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from PIL import Image
 
+from partwhole.booktools.figures import explanations
 from partwhole.cli.training_set import load_training_set
 from partwhole.core.errors import InputError
 from partwhole.core.specimen import Specimen
+from partwhole.data.folders import list_files
 from worlds import STORED_MODELS, edit_coco, stop_marking_early, write_arrangements, write_birds
 
 
@@ -62,7 +65,17 @@ def test_points_as_fractions_stop_the_training(birds):
         load_training_set("beyond", birds, edit_coco(birds, as_fractions))
 
 
-@pytest.mark.parametrize("folders", [("train", "val"), ("Training_set", "test_set"), ("photos",)])
+@pytest.mark.parametrize(
+    "folders",
+    [
+        ("train", "val"),
+        ("Training_set", "test_set"),
+        ("photos",),
+        ("seg_train/seg_train", "seg_test/seg_test", "seg_pred"),
+        ("TrainImages", "test"),
+        ("archive/photos",),
+    ],
+)
 def test_the_folder_above_the_classes_is_refused_with_the_one_to_use(tmp_path, folders):
     for name in folders:
         write_arrangements(tmp_path / name, 1)
@@ -92,3 +105,47 @@ def test_only_a_model_or_an_empty_file_may_be_replaced(run, tmp_path):
     for allowed in (shutil.copy(STORED_MODELS / "xie.model", tmp_path), tmp_path / "empty"):
         reached_the_images = run("train", "ommer", tmp_path / "photos", "--out", allowed)[2]
         assert "each class needs at least 3" in reached_the_images
+
+
+def test_classes_that_only_sound_like_splits_are_classes(tmp_path):
+    write_arrangements(tmp_path, 3, names := ("freight_train", "test_tube", "valley"))
+    assert set(load_training_set("ommer", tmp_path).labels) == set(names)
+
+
+def test_our_own_plots_are_neither_photographs_nor_a_class(tmp_path, monkeypatch):
+    photographs = write_arrangements(tmp_path, 3)
+    monkeypatch.setattr(explanations, "draw_explanation", lambda *_: Figure((1, 1)))
+    for plot in ("why/1.png", "a/why/1.png", "b/1.png", "1.png"):
+        explanations.save_explanation(None, "", tmp_path / plot)
+    training = load_training_set("ommer", tmp_path)
+    assert training.labels.tolist() == list("aaabbbccc") and training.groups is None
+    assert list_files(tmp_path) == (sorted(photographs), [])
+
+
+def test_classes_that_differ_only_in_case_get_a_note(tmp_path, capsys):
+    write_arrangements(tmp_path, 3, ("Robin", "robin", "wren"))
+    if len(list(tmp_path.iterdir())) < 3:
+        pytest.skip("this file system ignores case")
+    load_training_set("ommer", tmp_path)
+    assert "'Robin' and 'robin' differ only in case" in capsys.readouterr().err
+
+
+def test_a_table_gives_the_training_set_of_the_folders_and_its_groups(tmp_path, capsys):
+    paths = write_arrangements(photos := tmp_path / "photos", 3)
+    in_folders = load_training_set("ommer", photos)
+    rows = [
+        f"{p.relative_to(photos)},{p.parent.name},{'007' * (p.parent.name == 'a')}" for p in paths
+    ]
+    (table := tmp_path / "labels.csv").write_text("\n".join(["file,label,group", *rows[::-1]]))
+    shutil.copy(paths[0], photos / "stray\x1b[2J.png")
+    training = load_training_set("ommer", photos, labels=table)
+    assert training.inputs == in_folders.inputs
+    assert training.labels.tolist() == in_folders.labels.tolist()
+    assert training.groups.tolist() == ["007"] * 3 + [""] * 6
+    assert f"does not label: 1, such as {photos}/stray\\x1b[2J.png" in capsys.readouterr().err
+
+
+def test_a_folder_without_classes_is_pointed_to_a_table(tmp_path):
+    write_arrangements(tmp_path, 1)
+    with pytest.raises(InputError, match="pass --labels"):
+        load_training_set("ommer", tmp_path / "a")

@@ -1,6 +1,5 @@
 """A user's folder, loaded and checked, with the estimator that is to learn from it."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,24 +13,28 @@ from partwhole.beyond.mirror import mirror_regions
 from partwhole.cli.inputs import Photograph, find_problems, note, note_marks, photographs
 from partwhole.core.errors import InputError
 from partwhole.data.annotations import Annotations, load_annotations
-from partwhole.data.dataset import Dataset
-from partwhole.data.folders import left_out, list_files, load_folders
+from partwhole.data.classes import LabelledImages, load_class_folders
+from partwhole.data.labels import load_label_table
+from partwhole.data.problems import refuse
 from partwhole.models.base import check_class_sizes
 from partwhole.models.storage import Classifier
 
 _ON_LABELS = {"ommer": models.CompositionalClassifier, "objects": models.ObjectClassifier}
 _ON_PARTS = {"xie": models.PartMatchingClassifier, "beyond": models.PartFindingClassifier}
-_SPLIT = re.compile(r"(train(ing)?|val(id(ation)?)?|test(ing)?|dev|eval)[\W_]*(set|data|\d*)")
-MOST_PROBLEMS = 30  # that are listed; one mistake in an export can be every image's
 
 
 @dataclass(frozen=True, eq=False)
 class TrainingSet:
-    """``estimator.fit(inputs, labels)`` trains. Each of ``photos`` has its bare file and name."""
+    """``estimator.fit(inputs, labels)`` trains. Each of ``photos`` has its bare file and name.
+
+    ``groups`` has the group that a table of labels states for each image, or "" where its cell is
+    empty. It is None without such a column.
+    """
 
     estimator: Classifier
     photos: list[Photograph]
     labels: NDArray[Any]
+    groups: NDArray[np.str_] | None = None
 
     @property
     def inputs(self) -> list[Any]:
@@ -39,31 +42,13 @@ class TrainingSet:
         return [photo.as_input() for photo in self.photos]
 
 
-def _refuse_outer_folder(folder: Path, dataset: Dataset) -> None:
-    """Refuse the folder above the right one, whose subfolders would pass for classes."""
-    filled = [dataset.classes[label] for label in np.unique(dataset.labels)]
-    splits = [name for name in filled if _SPLIT.fullmatch(name.lower())]
-    training = [name for name in splits if name.lower().startswith("train")]
-    if training and len(splits) > 1:
-        raise InputError(
-            f"{folder}: its folders {', '.join(splits)} look like splits, not classes; use "
-            f"{folder / training[0]}, with a folder for each class inside it"
-        )
-    if len(filled) == 1 and all(image.count("/") > 1 for image in dataset.ids):
-        raise InputError(f"{folder}: all its images lie in one folder; use {folder / filled[0]}")
-
-
-def _load_classes(folder: Path) -> Dataset:
-    dataset = load_folders(folder)
-    _refuse_outer_folder(folder, dataset)
-    listing = list_files(folder)
-    if loose := [path for path in listing.images if path.parent == folder and not path.is_dir()]:
-        raise InputError(f"{loose[0]}: it lies in no class's folder; move it into one, or away")
-    if others := [path for path in listing.others if path.parent != folder]:
-        note(left_out(others))
-    counts = np.bincount(dataset.labels, minlength=len(dataset.classes))
-    check_class_sizes(dataset.classes, counts.tolist())
-    return dataset
+def _load_classes(folder: Path, table: Path | None) -> LabelledImages:
+    found = load_class_folders(folder) if table is None else load_label_table(table, folder)
+    for line in found.notes:
+        note(line)
+    counts = np.bincount(found.dataset.labels, minlength=len(found.dataset.classes))
+    check_class_sizes(found.dataset.classes, counts.tolist())
+    return found
 
 
 def _load_parts(source: Path) -> Annotations:
@@ -87,11 +72,7 @@ def _note_pairs(names: Sequence[str]) -> None:
 
 
 def _refuse_problems(photos: Sequence[Photograph]) -> None:
-    if problems := list(filter(None, find_problems(photos))):
-        lines = ["mend or remove these first:", *problems[:MOST_PROBLEMS]]
-        if len(problems) > MOST_PROBLEMS:
-            lines.append(f"and {len(problems) - MOST_PROBLEMS} more")
-        raise InputError("\n".join(lines))
+    refuse(list(filter(None, find_problems(photos))))
 
 
 def _estimator(kind: Any, **parameters: Any) -> Classifier:
@@ -104,23 +85,29 @@ def _estimator(kind: Any, **parameters: Any) -> Classifier:
 
 
 def load_training_set(
-    method: str, data: Path, annotations: Path | None = None, **parameters: Any
+    method: str,
+    data: Path,
+    annotations: Path | None = None,
+    labels: Path | None = None,
+    **parameters: Any,
 ) -> TrainingSet:
     """Check every image and mark, and make the method's estimator with these parameters.
 
-    ``data`` has one folder a class, or CUB's layout. What the user should know is printed as a
-    note, and what they must mend raises InputError.
+    ``data`` has one folder a class, or CUB's layout, or the images that the table ``labels``
+    lists. What the user should know is printed as a note, and what they must mend raises
+    InputError.
     """
     cub_layout = (data / "images.txt").is_file() and (data / "images").is_dir()
-    dataset = _load_classes(data / "images" if cub_layout else data)
+    dataset, stated, _ = _load_classes(data / "images" if cub_layout else data, labels)
+    groups = None if stated is None else np.array(stated)
     names = [str(file.path) for file in dataset.images]
-    labels = np.array(dataset.classes)[dataset.labels]
+    classes = np.array(dataset.classes)[dataset.labels]
     if method in _ON_LABELS:
         if annotations is not None:
             raise InputError(f"{method} uses no annotations; leave out --annotations")
         photos = photographs(names, None)
         _refuse_problems(photos)
-        return TrainingSet(_estimator(_ON_LABELS[method], **parameters), photos, labels)
+        return TrainingSet(_estimator(_ON_LABELS[method], **parameters), photos, classes, groups)
 
     if annotations is None and not cub_layout:
         raise InputError(
@@ -136,4 +123,4 @@ def load_training_set(
     if method == "beyond":
         _note_pairs(marks.part_names)
     estimator = _estimator(_ON_PARTS[method], part_names=list(marks.part_names), **parameters)
-    return TrainingSet(estimator, photos, labels)
+    return TrainingSet(estimator, photos, classes, groups)

@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ import numpy as np
 from partwhole.core.errors import InputError
 from partwhole.data.dataset import Dataset
 from partwhole.data.images import RAW_ENDINGS, ImageFile
+from partwhole.data.plots import is_own_plot
 
 # Formats that Pillow may not read are listed too: a photograph is refused aloud, never skipped.
 IMAGE_ENDINGS = frozenset(
@@ -64,10 +66,17 @@ def _walk(folder: Path, above: frozenset[Path]) -> Iterator[tuple[Path, bool]]:
             yield path, path.suffix.lower() in IMAGE_ENDINGS
 
 
-def list_files(folder: Path) -> Listing:
-    """The files at any depth below ``folder``, in an order that every system agrees on."""
+def _sorted_walk(folder: Path) -> list[tuple[Path, bool]]:
     above = frozenset(folder.absolute().parents) - {folder.resolve()}
-    found = sorted(_walk(folder, above), key=lambda entry: plain_name(entry[0].as_posix()))
+    return sorted(_walk(folder, above), key=lambda entry: plain_name(entry[0].as_posix()))
+
+
+def list_files(folder: Path) -> Listing:
+    """The files at any depth below ``folder``, in an order that every system agrees on.
+
+    The pictures that ``predict --explain`` drew are in neither list.
+    """
+    found = [entry for entry in _sorted_walk(folder) if not is_own_plot(entry[0])]
     return Listing(
         images=[path for path, is_image in found if is_image],
         others=[path for path, is_image in found if not is_image],
@@ -82,11 +91,19 @@ def left_out(others: Sequence[Path]) -> str:
     return f"left out the files that are not read as images: {counts}{advice}"
 
 
+def _holds_only_plots(folder: Path) -> bool:
+    images = [path for path, is_image in _sorted_walk(folder) if is_image]
+    return bool(images) and all(map(is_own_plot, images))
+
+
 def load_folders(folder: Path, name: str = "folders", upright: bool = True) -> Dataset:
     """Each subfolder is a class. An image's id is its path below ``folder``."""
     if not folder.is_dir():
         raise InputError(f"{folder}: no such folder")
-    classes = sorted(filter(Path.is_dir, _entries(folder)), key=lambda path: plain_name(path.name))
+    subfolders = filter(Path.is_dir, _entries(folder))
+    classes = sorted(
+        filterfalse(_holds_only_plots, subfolders), key=lambda path: plain_name(path.name)
+    )
     files = [list_files(path).images for path in classes]
     if not any(files):
         raise InputError(f"{folder}: found no image in its subfolders; give each class a folder")

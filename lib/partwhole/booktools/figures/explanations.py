@@ -11,6 +11,7 @@ from partwhole.booktools.figures.ommer import draw_curves, draw_points, draw_shi
 from partwhole.booktools.figures.style import RED, panels, picture
 from partwhole.booktools.figures.xie import draw_numbered_regions, part_colour
 from partwhole.core.files import atomic_write
+from partwhole.data.plots import PLOT_METADATA
 from partwhole.models.explanations import CompositionExplanation, RegionExplanation
 
 Explanation = CompositionExplanation | RegionExplanation
@@ -70,7 +71,7 @@ def draw_explanation(found: Explanation, title: str) -> Figure:
 
 
 def save_explanation(found: Explanation, title: str, path: Path) -> None:
-    """Write the drawing as a PNG file."""
+    """Write the drawing as a PNG file, marked so that no command takes it for a photograph."""
     with atomic_write(path) as stream, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # a script that the font lacks shows as boxes
-        draw_explanation(found, title).savefig(stream, format="png")
+        draw_explanation(found, title).savefig(stream, format="png", metadata=PLOT_METADATA)
