@@ -35,6 +35,7 @@ def by_id(found):
         "\ufeffSpecies;Image\r\n007;1.png\r\n;\r\nNA;2.png\r\nwren, young;day 2\\é.png",
         "My birds\n\nid\tFile Name\tclass\t\n7\t1.png \t007\n8\t2.PNG\tNA\n9\té.png\twren, young",
         'path, label\rphotos/1.png, 007\r./2.png, NA\r../photos/day 2/é.png, "wren, young"',
+        "file;label\n1.png;007\n2.png;NA\né.png;wren,\N{NO-BREAK SPACE}young",
         unicodedata.normalize("NFD", "image_id;label\n1;007\n2;NA\né;wren, young"),
         "file;label\n1.png;007\n2.png;NA\nfile;label\nphotos/2.png;NA\né.png;wren, young",
     ],

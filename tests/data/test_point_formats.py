@@ -65,6 +65,7 @@ def test_one_of_deeplabcuts_individuals_may_be_marked_but_not_two(image):
         ("a.csv", DEEPLABCUT.replace("10.5", "10,5"), "more cells"),
         ("a.csv", DEEPLABCUT.replace(",30,50", ""), "the row ends"),
         ("a.csv", DEEPLABCUT.replace("eye", "beak"), "two columns hold"),
+        ("a.csv", DEEPLABCUT.replace("eye,eye", "eye,ear"), "'eye' needs both"),
         ("a.csv", "file,label\na.png,wren", "goes with --labels"),
         ("a.tps", TPS.replace("LM=3", "LM=4"), "LM=4, but 3 landmarks follow"),
         ("a.tps", TPS.replace("LM=", "LM3="), "three dimensions"),

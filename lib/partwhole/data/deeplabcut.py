@@ -30,8 +30,10 @@ def _columns(headings: dict[str, list[str]], path: Path) -> Columns:
         is_coordinate = axis.lower() in ("x", "y")
         if is_coordinate and columns[individual, part].setdefault(axis.lower(), index) != index:
             raise InputError(f"{path}: two columns hold the {axis} of {part!r}")
-    if not columns or any(len(found) != 2 for found in columns.values()):
-        raise InputError(f'{path}: each of its "bodyparts" needs an x and a y under "coords"')
+    if not columns:
+        raise InputError(f'{path}: its row "coords" has no x or y')
+    if halves := [part for (_, part), found in columns.items() if len(found) != 2]:
+        raise InputError(f'{path}: the part {halves[0]!r} needs both an x and a y under "coords"')
     return columns
 
 

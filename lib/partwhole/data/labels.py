@@ -96,6 +96,11 @@ def _cell(row: Row, column: int | None) -> str:
     return _GUARD.sub("", row.cells[column])
 
 
+def _spelled(text: str) -> str:
+    """Text that looks the same is the same: a name pasted from a web page has no-break spaces."""
+    return plain_name(text).replace("\N{NO-BREAK SPACE}", " ")
+
+
 def _entry(row: Row, heading: Row, columns: dict[str, int], finder: _Finder) -> _Entry:
     if any(row.cells[len(heading.cells) :]):
         raise ValueError("it has more cells than the heading; put quotes around text with a comma")
@@ -103,7 +108,7 @@ def _entry(row: Row, heading: Row, columns: dict[str, int], finder: _Finder) -> 
     path = finder.find(name)
     if not label:
         raise ValueError(f"{name} has no label; give it one, or remove the row")
-    return _Entry(row.line, path, plain_name(label), plain_name(group))
+    return _Entry(row.line, path, _spelled(label), _spelled(group))
 
 
 def _check_repeat(first: _Entry, again: _Entry) -> None:
