@@ -5,6 +5,7 @@ import resource
 import subprocess
 import sys
 from contextlib import redirect_stdout
+from types import SimpleNamespace
 
 import joblib
 import numpy as np
@@ -13,6 +14,7 @@ import pytest
 from PIL import Image
 
 from partwhole.cli import main, predict
+from partwhole.core.errors import InputError
 from partwhole.data import toys
 from partwhole.models import CompositionalClassifier, load_model, save_model
 from worlds import STORED_MODELS, edit_coco, write_arrangements, write_birds
@@ -61,17 +63,128 @@ def test_each_form_of_answer_says_whether_the_image_is_familiar(run, tmp_path):
         assert column.replace(np.nan, None).tolist() == expected
 
 
-def test_an_image_on_which_the_model_fails_costs_its_own_row(run, tmp_path, monkeypatch):
-    def choosy(model, images):
-        if any(image.path.parent.name == "b" for image in images):
-            raise MemoryError
-        return np.tile([0.1, 0.7, 0.2], (len(images), 1))
+@pytest.fixture
+def in_folder(monkeypatch):
+    """What the model does at an image, by the name of its folder: an error, or a function."""
+    events = {}
 
+    def answer_one(image):
+        event = events.get(name := image.path.parent.name, lambda: None)
+        if isinstance(event, BaseException):
+            raise event
+        event()
+        decision = {"a": "accept", "b": "check"}.get(name, "unfamiliar")
+        said = {"label": name, "confidence": 0.7, "runner_up": "wren", "decision": decision}
+        return SimpleNamespace(**said, familiar=decision != "unfamiliar")
+
+    monkeypatch.setattr(CompositionalClassifier, "answer", lambda _, X: list(map(answer_one, X)))
+    return events
+
+
+@pytest.mark.parametrize(
+    ("error", "cause"), [(MemoryError(), "not enough memory"), (InputError("too thin"), "too thin")]
+)
+def test_an_image_that_the_model_refuses_costs_its_own_row(run, tmp_path, in_folder, error, cause):
     write_arrangements(tmp_path, 1)
-    monkeypatch.setattr(CompositionalClassifier, "predict_proba", choosy)
+    in_folder["b"] = error
+    _, out, err = run("predict", OMMER, tmp_path, "--json")
+    assert [answer.get("confidence") for answer in json.loads(out)] == [0.7, None, 0.7]
+    assert cause in json.loads(out)[1]["error"] and err.endswith("could not be used: 1\n")
+
+
+def test_a_fault_in_the_model_is_not_blamed_on_an_image(run, tmp_path, in_folder):
+    write_arrangements(tmp_path, 1)
+    in_folder["b"] = ValueError("shapes differ")
+    with pytest.raises(ValueError, match="shapes differ"):
+        run("predict", OMMER, tmp_path)
+
+
+def test_each_form_of_answer_has_the_runner_up_and_the_decision(run, tmp_path, in_folder):
+    first, *_ = write_arrangements(tmp_path / "new", 2)
+    words = "predict", OMMER, tmp_path / "new", first
+    _, out, err = run(*words, "--csv", tmp_path / "a.csv")
+    assert out.splitlines()[0] == f"{first}\ta\t0.7000\tfamiliar\twren\taccept"
+    assert err == "partwhole: accepted: 3; to check: 2; unfamiliar: 2\n"
+    answers = json.loads(run(*words, "--json")[1])
+    assert list(answers[0]) == ["image", "label", "confidence", "familiar", "runner_up", "decision"]
+    assert pd.read_csv(tmp_path / "a.csv").drop(columns="error").to_dict("records") == answers
+
+
+def test_the_runner_up_and_the_decision_are_the_models(run, tmp_path):
+    paths = write_arrangements(tmp_path, 1)
+    expected = load_model(OMMER).answer([Image.open(path) for path in paths])
     answers = json.loads(run("predict", OMMER, tmp_path, "--json")[1])
-    assert [answer.get("confidence") for answer in answers] == [0.7, None, 0.7]
-    assert "not enough memory" in answers[1]["error"]
+    assert [answer["runner_up"] for answer in answers] == [each.runner_up for each in expected]
+    assert [answer["decision"] for answer in answers] == [each.decision for each in expected]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows refuses such names")
+def test_a_name_with_control_characters_takes_one_line(run, tmp_path, in_folder):
+    odd = "two\nlines\t\x1b[2J"
+    path, *_ = write_arrangements(tmp_path / "new", 1, (odd, "b", "c"))
+    path.with_name("bad.jpg").write_text("not a photograph")
+    path.with_name("notes.\x1b").touch()
+    _, out, err = run("predict", OMMER, path.parent, "--csv", tmp_path / "a.csv")
+    assert out.count("\n") == 1 and out.split("\t")[1] == r"two\nlines\t\x1b[2J"
+    assert err.count("\n") == 3 and "\x1b" not in out + err
+    assert pd.read_csv(tmp_path / "a.csv").image[1] == str(path)
+
+
+def test_a_corrected_label_is_never_replaced(run, tmp_path, in_folder):
+    write_arrangements(tmp_path / "new", 1)
+    words = "predict", OMMER, tmp_path / "new", "--csv", (table := tmp_path / "a.csv")
+    run(*words)
+    original = table.read_bytes()
+    corrected = original.replace(b'"b"', b'"c"')
+    in_folder["c"] = lambda: table.write_bytes(corrected)
+    status, _, err = run(*words)
+    assert status == 1 and "a-new.csv" in err and (tmp_path / "a-new.csv").read_bytes() == original
+    status, out, err = run(*words)
+    assert (status, out, table.read_bytes()) == (1, "", corrected) and "has been changed" in err
+
+
+def test_ctrl_c_keeps_the_finished_rows_and_an_older_table(run, tmp_path, in_folder, monkeypatch):
+    write_arrangements(tmp_path / "new", 1)
+    monkeypatch.setattr(predict, "AT_ONCE", 2)
+    words = "predict", OMMER, tmp_path / "new", "--csv"
+    run(*words, tmp_path / "full.csv")
+    in_folder["c"] = KeyboardInterrupt()
+    for asked, written in (("a.csv", "a.csv"), ("full.csv", "full-unfinished.csv")):
+        status, _, err = run(*words, tmp_path / asked)
+        assert status == 130 and f"2 of the 3 images are in {tmp_path / written}" in err
+        assert pd.read_csv(tmp_path / written).label.tolist() == ["a", "b"]
+    assert len(pd.read_csv(tmp_path / "full.csv")) == 3
+    in_folder.clear()
+    assert run(*words, tmp_path / "a.csv")[0] == 0 and len(pd.read_csv(tmp_path / "a.csv")) == 3
+
+
+def test_a_closed_pipe_still_gives_the_whole_table(run, tmp_path, in_folder, monkeypatch):
+    write_arrangements(tmp_path / "new", 1)
+    monkeypatch.setattr(predict, "AT_ONCE", 1)
+    for options, expected in (([], 1), (["--csv", tmp_path / "a.csv"], 0)):
+        reading, writing = os.pipe()
+        os.close(reading)
+        with open(writing, "w") as pipe, redirect_stdout(pipe):
+            assert run("predict", OMMER, tmp_path / "new", *options)[0] == expected
+    assert pd.read_csv(tmp_path / "a.csv").label.tolist() == ["a", "b", "c"]
+
+
+def test_the_explanations_folder_is_checked_first_and_costs_no_table(run, tmp_path, in_folder):
+    photograph, *_ = write_arrangements(tmp_path / "new", 1)
+    words = "predict", OMMER, photograph, "--csv", tmp_path / "a.csv", "--explain"
+    status, out, err = run(*words, photograph / "why")
+    assert (status, out) == (1, "") and "why: no file can be written there" in err
+    in_folder["a"] = (tmp_path / "why").touch
+    assert run(*words, tmp_path / "why")[0] == 1 and len(pd.read_csv(tmp_path / "a.csv")) == 1
+
+
+def test_many_batches_share_one_bar(run, tmp_path, in_folder, monkeypatch):
+    paths = write_arrangements(tmp_path, 6)
+    monkeypatch.setattr(predict, "FIRST_BATCH", 2)
+    _, out, err = run("predict", OMMER, tmp_path)
+    assert [line.split("\t")[0] for line in out.splitlines()] == sorted(map(str, paths))
+    bar, _ = err.rstrip().split("\n")
+    assert "labelling: 100%" in bar
 
 
 @pytest.mark.parametrize("method", ["ommer", "beyond"])

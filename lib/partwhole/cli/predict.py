@@ -2,21 +2,18 @@
 
 import json
 import os
-import sys
 from collections.abc import Iterator, Sequence
-from functools import partial
 from pathlib import Path
-from typing import Any
 
 from tqdm import tqdm
 
+from partwhole.cli.answers import COLUMNS, Row, as_row, keep_unfinished, save, show, tally
 from partwhole.cli.inputs import Photograph, find_problems, note, note_marks, photographs
-from partwhole.cli.outputs import check_output, unused_name
+from partwhole.cli.outputs import check_folder, check_table, unused_name
 from partwhole.core.errors import InputError
-from partwhole.core.parallel import spans, workers
+from partwhole.core.parallel import workers
 from partwhole.data.annotations import Annotations, load_annotations
 from partwhole.data.folders import left_out, list_files, plain_name
-from partwhole.data.tables import is_table, write_table
 from partwhole.models import (
     PartFindingClassifier,
     PartMatchingClassifier,
@@ -25,12 +22,13 @@ from partwhole.models import (
 )
 from partwhole.models.storage import Classifier
 
-Answer = dict[str, Any]
-
-COLUMNS = ("image", "label", "confidence", "familiar", "error")
-VERDICTS = {True: "familiar", False: "unfamiliar", None: "unknown"}
+FIRST_BATCH = 32  # small, so that the first answers come soon
 AT_ONCE = 192  # images whose features are in memory together
 FEW = 16  # so many are done sooner than a worker has started
+
+
+def _are_few(photos: Sequence[Photograph]) -> bool:
+    return len(photos) <= FEW
 
 
 def _expand(name: str) -> list[str]:
@@ -61,48 +59,72 @@ def _annotations_for(
     return annotations
 
 
-def _labelled(model: Classifier, photos: Sequence[Photograph]) -> list[Answer]:
-    """The model's answers. If it fails on the batch, each image is tried alone."""
+def _labelled(model: Classifier, photos: Sequence[Photograph]) -> list[Row]:
+    """The model's answers. If it refuses the batch, each image is tried alone."""
     if not photos:
         return []
     try:
         answers = model.answer([photo.as_input() for photo in photos])
-    except (ValueError, MemoryError) as error:
+    except (InputError, MemoryError) as error:
         if len(photos) == 1:
             cause = "there is not enough memory for it" if isinstance(error, MemoryError) else error
             return [{"error": f"{photos[0].name}: {cause}"}]
-        return [answer for photo in photos for answer in _labelled(model, [photo])]
-    return [each._replace(confidence=round(each.confidence, 4))._asdict() for each in answers]
+        return [row for photo in photos for row in _labelled(model, [photo])]
+    return list(map(as_row, answers))
 
 
-def _explain(model: Classifier, photo: Photograph, folder: Path) -> None:
-    from partwhole.booktools.figures.explanations import save_explanation  # slow to import
-
-    path = photo.file.path
-    target = unused_name(folder, path.stem, ".png")
-    save_explanation(model.explain(photo.as_input()), plain_name(path.name), target)
-
-
-def _answers(
-    model: Classifier, photos: Sequence[Photograph], explain: Path | None
-) -> Iterator[Answer]:
+def _rows(model: Classifier, photos: Sequence[Photograph]) -> list[Row]:
     problems = find_problems(photos)
     usable = [photo for photo, problem in zip(photos, problems, strict=True) if not problem]
     labelled = iter(_labelled(model, usable))
-    for photo, problem in zip(photos, problems, strict=True):
-        answer = {"error": problem} if problem else next(labelled)
-        if explain is not None and "label" in answer:
-            _explain(model, photo, explain)
-        yield {"image": photo.name} | answer
+    return [
+        {"image": photo.name} | ({"error": problem} if problem else next(labelled))
+        for photo, problem in zip(photos, problems, strict=True)
+    ]
 
 
-def _show(answer: Answer, as_json: bool) -> None:
-    """Print above the progress bar."""
-    if "error" in answer:
-        tqdm.write(f"partwhole: {answer['error']}", sys.stderr)
-    elif not as_json:
-        verdict = VERDICTS[answer["familiar"]]
-        tqdm.write(f"{answer['image']}\t{answer['label']}\t{answer['confidence']:.4f}\t{verdict}")
+def _batches(photos: Sequence[Photograph]) -> Iterator[Sequence[Photograph]]:
+    """Each is twice as long as the last, up to ``AT_ONCE``."""
+    start = 0
+    size = min(FIRST_BATCH, AT_ONCE)
+    while start < len(photos):
+        yield photos[start : start + size]
+        start += size
+        size = min(2 * size, AT_ONCE)
+
+
+def _label(
+    model: Classifier,
+    photos: Sequence[Photograph],
+    table: Path | None,
+    as_json: bool,
+    writes_files: bool,
+) -> list[Row]:
+    """Print each row as it comes. If anything stops the run, ``table`` keeps the finished ones."""
+    rows: list[Row] = []
+    try:
+        with tqdm(
+            desc="labelling", total=len(photos), unit="image", disable=_are_few(photos)
+        ) as bar:
+            for batch in _batches(photos):
+                finished = _rows(model, batch)
+                rows += finished
+                bar.update(len(batch))
+                show(finished, only_errors=as_json, outlive_reader=writes_files)
+    except BaseException:
+        if table is not None and rows:
+            keep_unfinished(table, rows, len(photos))
+        raise
+    return rows
+
+
+def _explain(model: Classifier, photos: Sequence[Photograph], folder: Path) -> None:
+    from partwhole.booktools.figures.explanations import save_explanation  # slow to import
+
+    for photo in tqdm(photos, desc="drawing explanations", unit="image", disable=_are_few(photos)):
+        path = photo.file.path
+        target = unused_name(folder, path.stem, ".png")
+        save_explanation(model.explain(photo.as_input()), plain_name(path.name), target)
 
 
 def predict(
@@ -113,14 +135,17 @@ def predict(
     table: Path | None = None,
     as_json: bool = False,
     network: str | None = None,
-) -> list[Answer]:
+) -> list[Row]:
     """Print an answer for each image, and for each image below a folder, in the order given.
 
-    An answer is ``{image, label, confidence, familiar}``, or ``{image, error}``. ``table`` gets
-    them as CSV. ``network`` says where a pretrained model's network is.
+    An answer is ``{image, label, confidence, familiar, runner_up, decision}``, or
+    ``{image, error}``. ``table`` gets them as CSV. ``network`` says where a pretrained model's
+    network is.
     """
     if table is not None:
-        check_output(table, "a table that predict wrote", partial(is_table, columns=COLUMNS))
+        check_table(table, COLUMNS)
+    if explain is not None:
+        check_folder(explain)
     model = load_model(model_file, network)
     marks = _annotations_for(model, model_file, annotations)
     names = [name for given in images for name in _expand(given)]
@@ -128,22 +153,16 @@ def predict(
     if marks is not None:
         note_marks(photos)
 
-    answers: list[Answer] = []
-    batches = spans(len(photos), AT_ONCE)
-    is_few = len(photos) <= FEW
-    # One batch shows a bar for each stage, and several share one bar.
-    is_alone = is_few and not isinstance(model, PretrainedClassifier)  # its workers are threads
-    with (
-        workers(1 if is_alone else None, progress=not is_few and len(batches) == 1),
-        tqdm(total=len(photos), unit="image", disable=len(batches) == 1) as bar,
-    ):
-        for batch in batches:
-            for answer in _answers(model, photos[batch], explain):
-                _show(answer, as_json)
-                answers.append(answer)
-            bar.update(len(photos[batch]))
+    has_threads = isinstance(model, PretrainedClassifier)  # which start at once
+    writes_files = table is not None or explain is not None
+    with workers(1 if _are_few(photos) and not has_threads else None, progress=False):
+        rows = _label(model, photos, table, as_json, writes_files)
+        if table is not None:
+            save(table, rows)
+        if explain is not None:
+            answered = [photo for photo, row in zip(photos, rows, strict=True) if "label" in row]
+            _explain(model, answered, explain)
     if as_json:
-        print(json.dumps(answers, indent=1))
-    if table is not None:
-        write_table(table, COLUMNS, ([answer.get(key) for key in COLUMNS] for answer in answers))
-    return answers
+        print(json.dumps(rows, indent=1))
+    note(tally(rows))
+    return rows
