@@ -1,37 +1,66 @@
-"""Turning a classifier's scores into a confidence."""
+"""Temperature scaling: turning scores into a confidence, with all classes equally likely."""
+
+from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize_scalar
+from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from partwhole.core.arrays import Bools, Floats, Ints
 from partwhole.learning.folds import folds
+from partwhole.learning.groups import GroupedLabels
 
-_SHARPNESS_RANGE = (0.1, 100)
+# Of the inverse temperature, for scores that have a deviation of one.
+_SHARPNESS_RANGE = (0.01, 100)
+_SMALLEST_DEVIATION = 1e-9
 
 
-def fit_sharpness(scores: Floats, labels: Ints) -> float:
-    """The factor s under which ``softmax(s * scores)`` fits held-out images' labels best.
+class Scaling(NamedTuple):
+    """``softmax(sharpness * (scores + offsets))`` has the cross-entropy ``loss``."""
+
+    sharpness: float
+    offsets: Floats
+    loss: float
+
+
+def deviation(scores: Floats) -> float:
+    """How far an image's scores typically lie from their mean."""
+    return max(float(np.sqrt(scores.var(axis=1).mean())), _SMALLEST_DEVIATION)
+
+
+def fit_scaling(scores: Floats, truth: GroupedLabels, sizes: Ints | None = None) -> Scaling:
+    """The inverse temperature under which held-out images' labels are likeliest.
 
     Parameters
     ----------
     scores : (images, classes) array
         Of images that the classifier did not learn from.
-    labels : (images,) int array
+    truth : GroupedLabels
+        Of those images. Its weights make the classes count the same.
+    sizes : (classes,) int array, optional
+        Of the classes in training. A classifier favours its large classes, so each class then gets
+        an offset too: the logarithm of its size, times one factor that is fitted.
 
     Returns
     -------
-    float
-        From 0.1 to 100.
+    Scaling
     """
-    doubt = 1 / (len(scores) + 2)  # keeps the factor finite when every answer is right
+    unit = deviation(scores)
+    standard = scores.astype(float) / unit
+    log_sizes = np.zeros(truth.classes) if sizes is None else np.log(sizes) - np.log(sizes).mean()
+    # Label smoothing keeps the sharpness finite when every answer is right.
+    smoothing = 1 / (truth.effective_size + 2)
+    targets = (1 - smoothing) * np.eye(truth.classes)[truth.labels] + smoothing / truth.classes
 
-    def loss(factor: float) -> float:
-        logs = log_softmax(factor * scores.astype(float), axis=1)
-        of_labels = logs[np.arange(len(logs)), labels]
-        return -(1 - doubt) * of_labels.mean() - doubt * logs.mean()
+    def loss_and_gradient(factors: Floats) -> tuple[float, Floats]:
+        logs = log_softmax(factors[0] * standard + factors[1] * log_sizes, axis=1)
+        errors = truth.weights[:, None] * (np.exp(logs) - targets)
+        gradient = np.array([(errors * standard).sum(), (errors * log_sizes).sum()])
+        return -truth.weights @ (targets * logs).sum(axis=1), gradient
 
-    return float(minimize_scalar(loss, bounds=_SHARPNESS_RANGE).x)
+    fit = minimize(loss_and_gradient, [1, 0], jac=True, bounds=[_SHARPNESS_RANGE, (None, None)])
+    sharpness = float(fit.x[0] / unit)
+    return Scaling(sharpness, fit.x[1] * log_sizes / sharpness, float(fit.fun))
 
 
 def calibration_split(labels: Ints, seed: int) -> Bools:

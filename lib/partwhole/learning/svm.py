@@ -2,7 +2,9 @@
 
 For each class, with y = 1 for its samples and -1 for the others, the weights w minimise ::
 
-    |w|^2 / 2 + penalty * sum_n max(0, 1 - y_n w . x_n)^2
+    |w|^2 / 2 + sum_n penalty_n * max(0, 1 - y_n w . x_n)^2
+
+The penalty is one number, or one for each sample.
 
 The dual is solved by coordinate descent, as in LIBLINEAR, but for all classes at once and a block
 of samples at a time, so that nearly all the work is one product of matrices.
@@ -26,6 +28,7 @@ GRAM_LIMIT = 20_000  # samples; their Gram matrix takes 1.6 GB
 _CACHED_COLUMNS = 512  # so many columns of a block's rows stay in the processor's cache
 _SCORED_AT_ONCE = 512  # samples
 
+Penalty = float | Floats
 # Given a block of samples, its own Gram matrix and its present scores.
 _Lookup = Callable[[Ints], tuple[Floats, Floats]]
 # Given a block of samples and the changes of their coefficients, bring the scores up to date.
@@ -34,12 +37,13 @@ _Update = Callable[[Ints, Floats], None]
 
 @compiled
 def _sweep_block(
-    gram: Floats, scores: Floats, signs: Floats, coefficients: Floats, ridge: float
+    gram: Floats, scores: Floats, signs: Floats, coefficients: Floats, ridges: Floats
 ) -> Floats:
     """Minimise the dual exactly in each sample of a block in turn. Returns the changes."""
     changes = np.zeros_like(coefficients)
     for i in range(len(gram)):
         change = changes[i]
+        ridge = ridges[i]
         curvature = np.float32(gram[i, i] + ridge)
         for c in range(signs.shape[1]):
             alpha = signs[i, c] * coefficients[i, c]
@@ -82,12 +86,12 @@ def _add_rows(scores: Floats, changes: Floats, gram: Floats, block: Ints) -> Non
 
 
 def _descend(
-    lookup: _Lookup, update: _Update, labels: Ints, penalty: float, tolerance: float
+    lookup: _Lookup, update: _Update, labels: Ints, penalty: Penalty, tolerance: float
 ) -> Floats:
     """Pass over the samples in random blocks until they settle. Returns y * alpha, (N, classes)."""
     signs = np.where(labels[:, None] == np.arange(labels.max() + 1), 1, -1).astype(np.float32)
     coefficients = np.zeros_like(signs)
-    ridge = 1 / (2 * penalty)  # what the squared loss adds to the dual's diagonal
+    ridges = np.ones(len(labels)) / (2 * penalty)  # what the squared loss adds to the diagonal
     rng = np.random.default_rng(0)
     for _ in range(MAX_PASSES):
         order = rng.permutation(len(labels))
@@ -95,10 +99,10 @@ def _descend(
         for span in spans(len(labels), BLOCK):
             block = order[span]
             gram, scores = lookup(block)
-            changes = _sweep_block(gram, scores, signs[block], coefficients[block], ridge)
+            changes = _sweep_block(gram, scores, signs[block], coefficients[block], ridges[block])
             coefficients[block] += changes
             update(block, changes)
-            slopes = abs(changes).max(axis=1) * (gram.diagonal() + ridge)
+            slopes = abs(changes).max(axis=1) * (gram.diagonal() + ridges[block])
             violation = max(violation, slopes.max())
         if violation < tolerance:
             return coefficients
@@ -106,7 +110,7 @@ def _descend(
     return coefficients
 
 
-def fit_dual(gram: Floats, labels: Ints, penalty: float = 10, tolerance: float = 0.05) -> Floats:
+def fit_dual(gram: Floats, labels: Ints, penalty: Penalty = 10, tolerance: float = 0.05) -> Floats:
     """Train from the samples' inner products alone.
 
     Parameters
@@ -114,7 +118,7 @@ def fit_dual(gram: Floats, labels: Ints, penalty: float = 10, tolerance: float =
     gram : (N, N) array
     labels : (N,) int array
         From 0 to ``classes - 1``.
-    penalty : float
+    penalty : float or (N,) array
         LIBLINEAR's C.
     tolerance : float
         It stops when no sample of any class broke its optimality condition by so much during a
@@ -176,7 +180,7 @@ def split_scores(gram: Floats, train: Bools, labels: Ints, penalty: float = 10) 
 
 
 def fit_primal(
-    features: Numbers, labels: Ints, penalty: float = 10, tolerance: float = 0.05
+    features: Numbers, labels: Ints, penalty: Penalty = 10, tolerance: float = 0.05
 ) -> Floats:
     """Take the steps of ``fit_dual`` on the features themselves, with no Gram matrix.
 

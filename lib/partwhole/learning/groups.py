@@ -1,0 +1,98 @@
+"""Labels with groups: images that are no independent evidence, such as the frames of one burst."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.model_selection import StratifiedGroupKFold
+
+from partwhole.core.arrays import Bools, Floats, Ints
+from partwhole.learning.folds import shuffled_ranks
+
+UNEVEN = 1.2  # the largest class is more than so many times the smallest
+
+
+def renumber(names: ArrayLike) -> Ints:
+    """A number for each name, from zero, in the order in which the names first occur."""
+    _, firsts, numbers = np.unique(names, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(firsts))[numbers]
+
+
+@dataclass(frozen=True, eq=False)
+class GroupedLabels:
+    """Each image's class, from 0 to ``classes - 1``, and its group.
+
+    A group counts once in each class that it has images of.
+
+    Examples
+    --------
+    >>> truth = GroupedLabels(np.array([0, 0, 0, 1]), groups=np.array([7, 7, 8, 9]), classes=2)
+    >>> truth.sizes.tolist(), truth.weights.tolist()
+    ([2, 1], [0.125, 0.125, 0.25, 0.5])
+    """
+
+    labels: Ints
+    groups: Ints
+    classes: int
+
+    @classmethod
+    def independent(cls, labels: Ints) -> Self:
+        """Every image is a group of its own."""
+        return cls(labels, np.arange(len(labels)), int(labels.max()) + 1)
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __getitem__(self, chosen: Bools | Ints) -> Self:
+        return type(self)(self.labels[chosen], self.groups[chosen], self.classes)
+
+    @property
+    def group_count(self) -> int:
+        """The number of groups."""
+        return len(np.unique(self.groups))
+
+    @cached_property
+    def shares(self) -> Floats:
+        """Each image's share of its group, within its class."""
+        cells = renumber(self.groups * self.classes + self.labels)
+        return 1 / np.bincount(cells)[cells]
+
+    @cached_property
+    def sizes(self) -> Ints:
+        """The number of groups in each class."""
+        return np.rint(np.bincount(self.labels, self.shares, self.classes)).astype(int)
+
+    @cached_property
+    def weights(self) -> Floats:
+        """They sum to one. All classes weigh the same, and so do all groups of one class."""
+        weights = self.shares / self.sizes[self.labels]
+        return weights / weights.sum()
+
+    @property
+    def effective_size(self) -> float:
+        """How many independent images of equal classes would give a class mean as steady."""
+        sizes = self.sizes[self.sizes > 0]
+        return min(len(sizes) ** 2 / (1 / sizes).sum(), self.group_count)
+
+    @property
+    def is_uneven(self) -> bool:
+        """Whether the classes differ enough in size to tilt a classifier."""
+        return bool(self.sizes.max() > UNEVEN * self.sizes.min())
+
+    def group_ranks(self, seed: int) -> Ints:
+        """The place of each image's group in a random order of its class's groups."""
+        cells = renumber(self.groups * self.classes + self.labels)
+        _, firsts = np.unique(cells, return_index=True)
+        return shuffled_ranks(self.labels[firsts], seed)[cells]
+
+    def deal(self, count: int, seed: int) -> Ints:
+        """Each image's fold. A group stays whole, and each class is spread evenly."""
+        if self.sizes.sum() == self.group_count:  # no group has two classes
+            return self.group_ranks(seed) % count
+        folds = np.zeros(len(self), int)
+        splitter = StratifiedGroupKFold(count, shuffle=True, random_state=seed)
+        for fold, (_, held) in enumerate(splitter.split(self.labels, self.labels, self.groups)):
+            folds[held] = fold
+        return folds
