@@ -127,7 +127,7 @@ class PartRepresentation:
     def vectors(self, items: Sequence[Item]) -> Ints:
         """(images, regions, length), as bytes."""
         vectors = stage(_vector, *self.pose_stage(items), encoders=self.encoders)
-        return stack(vectors, "Fisher vectors")
+        return stack(vectors, "describing images")
 
 
 def _decoded(item: Item) -> Item:

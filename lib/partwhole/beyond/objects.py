@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from scipy.ndimage import distance_transform_edt
 
 from partwhole.core.arrays import Arrays, Floats, Ints, Pixels
+from partwhole.core.parallel import map_in_turn
 from partwhole.core.runner import Step, once, stack, stage
 from partwhole.features.channels import AnyChannel, Channel
 from partwhole.features.descriptor import Patches
@@ -135,7 +136,7 @@ class ObjectRepresentation:
         """(images, rows, length), as bytes."""
         pixels = pixel_stage(images, self.side)
         vectors = stage(_encode, pixels, self.leaves(pixels), representation=self)
-        return stack(vectors, "Fisher vectors")
+        return stack(vectors, "describing images")
 
 
 def _consecutive(lengths: Sequence[int]) -> list[slice]:
@@ -176,4 +177,5 @@ def fit_representation(
         describe = partial(_descriptors, channel, side)
         return once(sample_vocabulary, describe, images, channel.components, channel.size, seed)
 
-    return ObjectRepresentation(side, channels, list(map(vocabulary, channels)), terms)
+    vocabularies = map_in_turn(vocabulary, channels, "learning visual words")
+    return ObjectRepresentation(side, channels, vocabularies, terms)

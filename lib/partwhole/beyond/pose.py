@@ -327,10 +327,12 @@ def fit_locator(specimens: Sequence[Specimen], regions: Groups, seed: int) -> Lo
     Locator
     """
     images = [specimen.image for specimen in specimens]
-    described = map_images(describe_cells, images, label="describing cells")
+    described = map_images(describe_cells, images, label="learning to find the object")
     finder = fit_finder(described, specimens, seed)
     marked = [np.isfinite(specimen.points).any() for specimen in specimens]
     sources = list(compress(described, marked)), list(compress(specimens, marked))
-    examples = map_images(partial(_examples, finder, regions), *sources, label="poses")
+    examples = map_images(
+        partial(_examples, finder, regions), *sources, label="learning to find the parts"
+    )
     in_given, in_found = zip(*examples, strict=True)
     return Locator(finder, given=_fit_maps(in_given, seed), found=_fit_maps(in_found, seed))

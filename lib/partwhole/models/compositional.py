@@ -3,17 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from partwhole.core.arrays import Floats
 from partwhole.core.parallel import spans, workers
-from partwhole.models.base import ImageClassifier, image_list
-from partwhole.models.estimate import Estimate
+from partwhole.learning.groups import GroupedLabels
+from partwhole.models.base import ImageClassifier
 from partwhole.models.explanations import CompositionExplanation
-from partwhole.models.familiarity import fit_threshold
 from partwhole.ommer.model import fit_model
 from partwhole.ommer.patches import PATCH
 from partwhole.ommer.pipeline import fit_bags, kernel_features, whole_bags
@@ -79,34 +78,23 @@ class CompositionalClassifier(ImageClassifier):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def _settings(self) -> Variant:
-        """The variant, with the checked parameters in their places."""
+    def _check_parameters(self) -> None:
         self._require("words", Integral, 2)
         self._require("temperature", Real, 1e-6)
         self._require("shift_width", Real, 1)
         if self.side is not None:
             self._require("side", Integral, PATCH)
+
+    def _settings(self) -> Variant:
+        """The variant, with the parameters in their places."""
         variant = self.variant or Variant()
         bags = replace(variant.bags, temperature=self.temperature)
         shape = replace(variant.shape, shift_width=self.shift_width)
         return replace(variant, bags=bags, shape=shape)
 
-    def fit(self, X: Sequence[ArrayLike], y: ArrayLike) -> Self:
-        """Learn from at least three images of each class.
-
-        ``held_out_`` then says how well a trial model did on the images that calibrate eq. 18. The
-        same images set ``threshold_``.
-        """
-        settings = self._settings()
-        images = image_list(X)
-        classes, labels, seed = self._encode(images, y)
-        with workers(self.n_jobs):
-            self.model_, held = fit_model(images, labels, self.side, self.words, settings, seed)
-        logs = self.model_.log_posterior(held.whole, held.local, held.images)
-        self.held_out_ = Estimate.of_scores(logs, held.labels)
-        self.threshold_ = fit_threshold(logs.max(axis=1))
-        self.classes_ = classes
-        return self
+    def _learn(self, items: list[Any], truth: GroupedLabels, seed: int) -> None:
+        self.model_, held = fit_model(items, truth, self.side, self.words, self._settings(), seed)
+        self._note_held_out(np.exp(held.scores), held.scores.max(axis=1), held.truth)
 
     def predict_proba(self, X: Sequence[ArrayLike]) -> Floats:
         """Eq. 18, after our calibration.
@@ -162,16 +150,13 @@ class BagClassifier(ImageClassifier):
     def _settings(self) -> Variant:
         return self.variant or Variant()
 
-    def fit(self, X: Sequence[ArrayLike], y: ArrayLike) -> Self:
-        """Learn the codebook, and P(c | g^I)."""
+    def _learn(self, items: list[Any], truth: GroupedLabels, seed: int) -> None:
+        """The codebook, and P(c | g^I)."""
         settings = self._settings()
-        self.classes_, labels, seed = self._encode(X, y)
-        with workers(self.n_jobs):
-            patches = observation_stage(image_list(X), None, settings.histograms, None)
-            temperature = settings.bags.temperature
-            self.codebook_, scenes = training_scenes(patches, self.words, temperature, seed)
-            self.posterior_ = fit_bags(scenes, labels, settings.bags)
-        return self
+        patches = observation_stage(items, None, settings.histograms, None)
+        temperature = settings.bags.temperature
+        self.codebook_, scenes = training_scenes(patches, self.words, temperature, seed)
+        self.posterior_ = fit_bags(scenes, truth.labels, settings.bags)
 
     def predict_proba(self, X: Sequence[ArrayLike]) -> Floats:
         """P(c | g^I), as (images, classes)."""

@@ -16,6 +16,7 @@ from partwhole.models.validation import Validation
 CROPS = 4  # of each class
 CROP_SIDE = 0.35  # of the object's longer side
 SIGNIFICANCE = 0.05
+MOST_PAIRS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +24,7 @@ class Contrast:
     """What each region does to tell two classes apart.
 
     A region's *lead* in an image is what it adds to the first class's score, less what it adds to
-    the second's.
+    the second's. A group of images counts once, with its mean.
 
     Attributes
     ----------
@@ -75,36 +76,58 @@ def crop_region(picture: RegionPicture, region: int) -> Pixels | None:
     return picture.image[top : top + side, left : left + side]
 
 
-def _crops(
-    picture: Callable[[int], RegionPicture], images: Ints, support: Floats, region: int
-) -> list[Pixels]:
-    clearest = images[np.argsort(-support[images, region])[:CROPS]]
-    crops = (crop_region(picture(image), region) for image in clearest.tolist())
+def _clearest(images: Ints, support: Floats, groups: Ints) -> Ints:
+    """The images with the most support, each from another group."""
+    ranked = images[np.argsort(-support[images])]
+    return ranked[np.sort(np.unique(groups[ranked], return_index=True)[1])][:CROPS]
+
+
+def _crops(picture: Callable[[int], RegionPicture], images: Ints, region: int) -> list[Pixels]:
+    crops = (crop_region(picture(image), region) for image in images.tolist())
     return [crop for crop in crops if crop is not None]
 
 
+def _by_group(leads: Floats, groups: Ints) -> Floats:
+    """The mean of each group's images."""
+    return np.array([leads[groups == group].mean(axis=0) for group in np.unique(groups)])
+
+
 def contrast(validation: Validation, first: int, second: int) -> Contrast:
-    """Compare two classes, given by their indices. The validation must have regions."""
+    """Compare two classes, given by their indices. The validation must have ``part_regions``."""
     leads = validation.region_scores[:, :, first] - validation.region_scores[:, :, second]
     firsts = np.flatnonzero(validation.labels == first)
     seconds = np.flatnonzero(validation.labels == second)
-    gaps = leads[firsts].mean(axis=0) - leads[seconds].mean(axis=0)
-    test = mannwhitneyu(leads[firsts], leads[seconds], alternative="greater")
+    groups = validation.truth.groups
+    of_first, of_second = (_by_group(leads[own], groups[own]) for own in (firsts, seconds))
+    gaps = of_first.mean(axis=0) - of_second.mean(axis=0)
+    test = mannwhitneyu(of_first, of_second, alternative="greater")
 
     picture = cache(validation.picture)
 
     def crops(region: int) -> tuple[list[Pixels], list[Pixels]]:
-        return _crops(picture, firsts, leads, region), _crops(picture, seconds, -leads, region)
+        support = leads[:, region]
+        return (
+            _crops(picture, _clearest(firsts, support, groups), region),
+            _crops(picture, _clearest(seconds, -support, groups), region),
+        )
 
-    ranking = np.argsort(-gaps, kind="stable").tolist()
+    ranking = sorted(validation.part_regions, key=lambda region: -gaps[region])
     best = next((region for region in ranking if any(crops(region))), ranking[0])
     classes = validation.classes.tolist()
     return Contrast(
         classes=(classes[first], classes[second]),
         names=picture(int(firsts[0])).names,
         gaps=gaps,
-        ordered=100 * test.statistic / (len(firsts) * len(seconds)),
+        ordered=100 * test.statistic / (len(of_first) * len(of_second)),
         best=best,
         is_clear=bool(test.pvalue[best] * len(gaps) < SIGNIFICANCE),
         crops=crops(best),
     )
+
+
+def confused_contrasts(validation: Validation) -> dict[tuple[int, int], Contrast | None]:
+    """For each of the most confused pairs, its contrast; None if the method has no parts."""
+    pairs = validation.estimate.confused_pairs()[:MOST_PAIRS]
+    return {
+        pair: contrast(validation, *pair) if validation.part_regions else None for pair in pairs
+    }

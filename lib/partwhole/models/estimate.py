@@ -7,9 +7,24 @@ import numpy as np
 from sklearn.metrics import confusion_matrix
 
 from partwhole.core.arrays import Floats, Ints
+from partwhole.learning.groups import GroupedLabels
+from partwhole.models.misfiles import likely_misfiled
 
 DEVIATIONS = 1.96  # that hold 95% of a normal distribution
 NEAR_CHANCE = 5  # percentage points
+# Cross-validated answers are not independent, since the folds' models share most of their images.
+WORTH_OF_A_GROUP = 0.75  # trials
+# The final model learns from more images than any fold's, and may get so many more right.
+FINAL_MODELS_GAIN = 2  # groups
+
+
+def agresti_coull(share: float, trials: float) -> tuple[float, float]:
+    """The 95% interval for a share of so many independent trials, in per cent."""
+    padded = trials + DEVIATIONS**2
+    middle = (share * trials + DEVIATIONS**2 / 2) / padded
+    reach = DEVIATIONS * np.sqrt(middle * (1 - middle) / padded)
+    low, high = np.clip(100 * np.array([middle - reach, middle + reach]), 0, 100).tolist()
+    return low, high
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,30 +35,53 @@ class Estimate:
     ----------
     confusion : (classes, classes) int array
         How many images of the row's class were given the column's.
+    by_group : (classes, classes) array, optional
+        The same, where each group counts once. By default every image is a group.
+    trials : float, optional
+        How many independent trials the answers are worth. By default each is one, and a mean over
+        K classes of n_k of them varies as a share of K^2 / sum(1 / n_k) would.
+    allowance : float
+        By so much the answers may understate the accuracy. It raises the interval's upper end.
 
     Examples
     --------
     >>> print(Estimate(np.array([[9, 1], [3, 7]])))
-    80.0% (95% interval 58.4 to 91.9; chance is 50.0%)
+    80.0% (95% interval 57.8 to 92.5; chance is 50.0%)
     """
 
     confusion: Ints
+    by_group: Floats | None = None
+    trials: float | None = None
+    allowance: float = 0.0
 
     @classmethod
-    def of_scores(cls, scores: Floats, labels: Ints) -> Self:
-        """From held-out images' scores, (images, classes), and the indices of their classes."""
-        classes = np.arange(scores.shape[1])
-        return cls(confusion_matrix(labels, scores.argmax(axis=1), labels=classes))
+    def of_posteriors(cls, posteriors: Floats, truth: GroupedLabels) -> Self:
+        """From cross-validation's calibrated posteriors, (images, classes).
+
+        The allowance is for the final model's gain, and for the images that seem to be misfiled.
+        """
+        answers, classes = posteriors.argmax(axis=1), np.arange(truth.classes)
+        misfiled = float(truth.weights @ likely_misfiled(posteriors, truth))
+        return cls(
+            confusion_matrix(truth.labels, answers, labels=classes),
+            confusion_matrix(truth.labels, answers, labels=classes, sample_weight=truth.shares),
+            trials=WORTH_OF_A_GROUP * truth.effective_size,
+            allowance=100 * (misfiled + FINAL_MODELS_GAIN / truth.effective_size),
+        )
+
+    @property
+    def _counts(self) -> Floats | Ints:
+        return self.confusion if self.by_group is None else self.by_group
 
     @property
     def sizes(self) -> Ints:
-        """The number of held-out images of each class."""
-        return self.confusion.sum(axis=1)
+        """The number of held-out groups of each class."""
+        return np.rint(self._counts.sum(axis=1)).astype(int)
 
     @property
     def per_class(self) -> Floats:
         """The share of each class that was named rightly; NaN if none of it was held out."""
-        return 100 * self.confusion.diagonal() / np.where(self.sizes, self.sizes, np.nan)
+        return 100 * self._counts.diagonal() / np.where(self.sizes, self.sizes, np.nan)
 
     @property
     def accuracy(self) -> float:
@@ -57,17 +95,11 @@ class Estimate:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Wilson's 95% interval, which takes the answers for independent trials.
-
-        A mean over K classes of n_k images varies as a share of K^2 / sum(1 / n_k) images would.
-        """
+        """The 95% interval for the accuracy on new images."""
         sizes = self.sizes[self.sizes > 0]
-        images = len(sizes) ** 2 / (1 / sizes).sum()
-        share = self.accuracy / 100
-        pull = DEVIATIONS**2 / images
-        middle = (share + pull / 2) / (1 + pull)
-        reach = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-        low, high = np.clip(100 * np.array([middle - reach, middle + reach]), 0, 100).tolist()
+        trials = self.trials or len(sizes) ** 2 / (1 / sizes).sum()
+        low, _ = agresti_coull(self.accuracy / 100, trials)
+        _, high = agresti_coull(min(self.accuracy + self.allowance, 100) / 100, trials)
         return low, high
 
     @property
@@ -77,7 +109,7 @@ class Estimate:
 
     def confused_pairs(self) -> list[tuple[int, int]]:
         """Every pair of classes, from that which loses the largest shares to each other."""
-        shares = self.confusion / np.maximum(self.sizes, 1)[:, None]
+        shares = self._counts / np.maximum(self.sizes, 1)[:, None]
         firsts, seconds = np.triu_indices(len(shares), 1)
         order = np.argsort(-(shares + shares.T)[firsts, seconds], kind="stable")
         return list(zip(firsts[order].tolist(), seconds[order].tolist(), strict=True))

@@ -1,4 +1,4 @@
-"""Whether an image is like those that a classifier learned from.
+"""What a classifier says of one image, and whether that is like the images that it learned from.
 
 A classifier gives each image a familiarity, and ``fit`` sets a threshold on it from the images that
 it holds out. For a model of probabilities, the familiarity is the largest log-posterior.
@@ -9,44 +9,66 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from partwhole.core.arrays import Floats
+from partwhole.features.pooling import unit_length
+from partwhole.learning.groups import GroupedLabels
 
-ONE_IN = 20  # of the classes' own images may be called unfamiliar
+FLAGGED = 0.05  # of the classes' own images may be called unfamiliar
+_ROUNDING = 1e-9
 
 
-class Answer(NamedTuple):
-    """What a classifier says of one image.
+class _Naming(NamedTuple):
+    label: Any
+    confidence: float
+    familiar: bool | None
+
+
+class Answer(_Naming):
+    """What a classifier says of one image. As a tuple, it is the first three attributes.
 
     Attributes
     ----------
     label
         The most probable class.
     confidence : float
-        Its probability, if the image is of one of the classes.
+        Its probability, if the image is of one of the classes, and those are equally common.
     familiar : bool or None
-        Whether the image passes a threshold that 95% of the held-out training images pass. False is
-        a reason to look at the image, but True does not prove that it is of a known class. It is
+        Whether the image passes a threshold that 95% of the held-out training images pass. It is
         None for a model file that has no threshold.
+    runner_up
+        The next most probable class.
+    decision : str
+        "unfamiliar" if it is not familiar. Else "accept" if held-out answers with so much
+        confidence were right 95% of the time, and "check" if not.
     """
 
-    label: Any
-    confidence: float
-    familiar: bool | None
+    runner_up: Any = None
+    decision: str = "check"
 
 
 def lead_over_mean(scores: Floats) -> Floats:
-    """The familiarity for an SVM's scores (images, classes): the best one, less their mean.
-
-    The best score alone would not do. An SVM with no bias gives every class a score near zero for
-    an image that is like nothing it knows, and that is more than many known images' best.
-    """
+    """The familiarity for an SVM's scores (images, classes): the best one, less their mean."""
     return scores.max(axis=1) - scores.mean(axis=1)
 
 
-def fit_threshold(held_out: Floats) -> float:
-    """The familiarity that all but one in ``ONE_IN`` new images reach, from some held-out ones'.
+def directions(vectors: Floats) -> Floats:
+    """Each image's (regions, length) vectors as one, of length one."""
+    return unit_length(vectors.reshape(len(vectors), -1).astype(np.float32))
+
+
+def nearest_cosine(vectors: Floats, known: Floats) -> Floats:
+    """The familiarity for a network: the cosine to the nearest of the ``known`` directions."""
+    return (directions(vectors) @ known.T).max(axis=1)
+
+
+def fit_threshold(held_out: Floats, truth: GroupedLabels) -> float:
+    """The familiarity that all but ``FLAGGED`` of new images reach, from some held-out ones'.
 
     A new image is as likely to fall into any of the n + 1 gaps between n held-out ones, so it falls
-    below the k-th lowest with the probability k / (n + 1). Fewer than 19 give their lowest.
+    below the k-th lowest with the probability k / (n + 1). Fewer than 19 give their lowest. The
+    images are counted by their weights.
     """
-    rank = max((len(held_out) + 1) // ONE_IN, 1)
-    return float(np.sort(held_out)[rank - 1])
+    order = np.argsort(held_out)
+    size = truth.effective_size
+    below = np.cumsum(truth.weights[order]) * size / (size + 1)
+    rank = max(int((below <= FLAGGED + _ROUNDING).sum()), 1)
+    return float(held_out[order[rank - 1]])

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import compress
 from numbers import Integral, Real
-from typing import Any, Self
-
-import numpy as np
-from numpy.typing import ArrayLike
+from typing import Any
 
 from partwhole.beyond.birds import (
     COLOUR,
@@ -18,26 +17,26 @@ from partwhole.beyond.birds import (
     has_points,
 )
 from partwhole.beyond.mirror import mirror_regions
-from partwhole.beyond.pose import fit_locator
-from partwhole.core.arrays import Floats, Ints, as_rgb
-from partwhole.core.parallel import workers
+from partwhole.beyond.pose import Locator, fit_locator
+from partwhole.core.arrays import Bools, Ints, as_rgb
+from partwhole.core.errors import InputError
+from partwhole.core.parallel import map_in_turn
 from partwhole.core.runner import once
 from partwhole.core.specimen import Specimen
 from partwhole.features.channels import Channel, choose_channels
 from partwhole.features.descriptor import Descriptor
 from partwhole.features.fisher import SPREAD
-from partwhole.learning.calibration import calibration_split, fit_sharpness
-from partwhole.learning.svm import fit_weights
-from partwhole.models.base import check_part_count, image_list, part_count
+from partwhole.learning.groups import GroupedLabels
+from partwhole.models.base import check_part_count, part_count
 from partwhole.models.linear import (
     LinearClassifier,
     LinearModel,
     RegionPicture,
+    fit_without_bias,
     region_names,
     strongest_regions,
 )
-
-MOST_HELD_OUT = 512  # images that calibrate the confidence
+from partwhole.xie.regions import Groups
 
 
 @dataclass(frozen=True)
@@ -53,6 +52,10 @@ def marked_regions(marked: Sequence[Specimen], names: Sequence[str] | None) -> l
     """The regions of these specimens' parts. Without names, each part is its own."""
     parts = part_count(marked, names)
     return mirror_regions([str(part) for part in range(parts)] if names is None else names)
+
+
+def _fit_locator(items: Sequence[Item], regions: Groups, seed: int) -> Locator:
+    return once(fit_locator, [item for item in items if isinstance(item, Specimen)], regions, seed)
 
 
 class PartFindingClassifier(LinearClassifier):
@@ -91,6 +94,8 @@ class PartFindingClassifier(LinearClassifier):
     (1, 3)
     """
 
+    _trial_folds = 3  # each learns a finder
+
     def __init__(
         self,
         *,
@@ -110,29 +115,21 @@ class PartFindingClassifier(LinearClassifier):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def fit(self, X: Sequence[Item], y: ArrayLike) -> Self:
-        """Learn from at least three items of each class. Some item must have a visible part."""
+    def _check_parameters(self) -> None:
         self._require("C", Real, 1e-6)
-        items = image_list(X)
-        classes, labels, seed = self._encode(items, y)
-        with workers(self.n_jobs):
-            self.model_, held, scores = self._fit_calibrated(items, labels, seed)
-        self._note_held_out(scores, labels[held])
-        self.classes_ = classes
-        return self
+        self._require("words", Integral, 2)
 
     def _fit_representation(self, items: Sequence[Any], seed: int) -> PartRepresentation:
         """The half of ``fit`` that sees no label."""
-        self._require("words", Integral, 2)
         marked = [item for item in items if has_points(item)]
         if not marked:
-            raise ValueError("X needs a partwhole.xie.Specimen with a visible part, to learn from")
+            raise InputError("X needs a partwhole.xie.Specimen with a visible part, to learn from")
         regions = marked_regions(marked, self.part_names)
         variant = self.variant or FindingVariant()
         channels = choose_channels(variant.channels, self.descriptor, self.words)
-        encoders = [fit_encoder(marked, regions, each, variant.power, seed) for each in channels]
-        boxed = [item for item in items if isinstance(item, Specimen)]
-        locator = once(fit_locator, boxed, regions, seed)
+        encode = partial(fit_encoder, marked, regions, power=variant.power, seed=seed)
+        encoders = map_in_turn(encode, channels, "learning visual words")
+        locator = _fit_locator(items, regions, seed)
         return PartRepresentation(regions, locator, encoders, variant.mean_pose)
 
     def _fit_vectors(self, items: Sequence[Item], seed: int) -> tuple[PartRepresentation, Ints]:
@@ -140,27 +137,25 @@ class PartFindingClassifier(LinearClassifier):
         return representation, representation.vectors(items)
 
     def _fit_scorer(
-        self, representation: PartRepresentation, vectors: Ints, labels: Ints, seed: int
+        self, representation: PartRepresentation, vectors: Ints, truth: GroupedLabels, seed: int
     ) -> LinearModel:
-        flat = vectors.reshape(len(labels), -1)
-        penalty = self.C / (SPREAD**2 * flat.shape[1])  # as if the bytes had a length of one
-        return LinearModel(representation, fit_weights(flat, labels, penalty), sharpness=1)
+        penalty = self.C / (SPREAD**2 * vectors[0].size)  # as if the bytes had a length of one
+        return fit_without_bias(representation, vectors, truth, penalty, seed)
 
-    def _fit_calibrated(
-        self, items: Sequence[Item], labels: Ints, seed: int
-    ) -> tuple[LinearModel, Ints, Floats]:
-        """A trial SVM is asked about a third of the images, bare, to calibrate the confidence.
-
-        With the model come those images' indices, and the trial's scores for them.
-        """
-        representation, vectors = self._fit_vectors(items, seed)
-        trial = calibration_split(labels, seed)
-        held = np.random.default_rng(seed).permutation(np.flatnonzero(~trial))[:MOST_HELD_OUT]
-        first = self._fit_scorer(representation, vectors[trial], labels[trial], seed)
-        scores = first.region_scores([bare(items[index]) for index in held]).sum(axis=1)
-        scorer = self._fit_scorer(representation, vectors, labels, seed)
-        model = replace(scorer, sharpness=fit_sharpness(scores, labels[held]))
-        return model, held, scores
+    def _held_vectors(
+        self,
+        representation: PartRepresentation,
+        items: Sequence[Item],
+        vectors: Ints,
+        train: Bools,
+        seed: int,
+    ) -> Ints:
+        """They are shown bare, to a finder that has not learned from their marks, if it can."""
+        known = list(compress(items, train))
+        if any(map(has_points, known)):
+            locator = _fit_locator(known, representation.regions, seed)
+            representation = replace(representation, locator=locator)
+        return representation.vectors(list(map(bare, compress(items, ~train))))
 
     def _check_items(self, items: list[Any]) -> None:
         if marked := [item for item in items if has_points(item)]:

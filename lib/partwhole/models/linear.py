@@ -1,22 +1,43 @@
 """What the classifiers that end in a linear SVM have in common."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.special import softmax
 
-from partwhole.core.arrays import Floats, Ints, Pixels
-from partwhole.core.parallel import spans, workers
+from partwhole.core.arrays import Bools, Floats, Ints, Numbers, Pixels
+from partwhole.core.parallel import map_in_turn, spans, workers
+from partwhole.learning.calibration import fit_scaling
+from partwhole.learning.groups import GroupedLabels
+from partwhole.learning.held_out import FOLDS, trial_splits
+from partwhole.learning.svm import fit_weights
+from partwhole.learning.tuning import Settings, tune
 from partwhole.models.base import ImageClassifier
-from partwhole.models.estimate import Estimate
 from partwhole.models.explanations import RegionExplanation
-from partwhole.models.familiarity import fit_threshold, lead_over_mean
+from partwhole.models.familiarity import lead_over_mean, nearest_cosine
 from partwhole.ommer.scene import prepare
 
 IN_FLIGHT = 256  # images whose vectors are in memory at once while they are scored
 FAINTEST_SHOWN = 0.2  # a pixel with less weight in every region is shown in none
+
+
+class Judged(NamedTuple):
+    """What each region adds to each class, (images, regions, classes), and the familiarities."""
+
+    region_scores: Floats
+    familiarity: Floats
+
+    @classmethod
+    def join(cls, batches: Sequence[Self]) -> Self:
+        """The images of several, one after the other."""
+        return cls(*map(np.concatenate, zip(*batches, strict=True)))
+
+    @property
+    def scores(self) -> Floats:
+        """(images, classes)."""
+        return self.region_scores.sum(axis=1, dtype=float)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,19 +46,25 @@ class LinearModel:
 
     ``representation.vectors`` gives (images, regions, length), and ``weights`` is (regions x
     length, classes). ``softmax(sharpness * scores)`` is the confidence. ``offsets``, if any, is
-    (regions, classes).
+    (regions, classes). ``known``, if any, has the training images' directions, by which it judges
+    familiarity. ``settings`` are those that cross-validation chose, and are not stored.
     """
 
     representation: Any
     weights: Floats
     sharpness: float
     offsets: Floats | None = None
+    known: Floats | None = None
+    settings: Settings = field(default_factory=dict)
 
     def check(self, classes: int) -> None:
         """Raise ValueError unless the arrays fit each other, and so many classes."""
         regions, length = self.representation.shape
-        fits = self.weights.shape == (regions * length, classes)
-        if not fits or (self.offsets is not None and self.offsets.shape != (regions, classes)):
+        if not (
+            self.weights.shape == (regions * length, classes)
+            and (self.offsets is None or self.offsets.shape == (regions, classes))
+            and (self.known is None or self.known.shape[1:] == (regions * length,))
+        ):
             raise ValueError(f"its weights do not fit its regions and its {classes} classes")
 
     def score_vectors(self, vectors: Floats) -> Floats:
@@ -47,10 +74,40 @@ class LinearModel:
         scores = np.stack([vectors[:, r] @ weights[r] for r in range(regions)], axis=1)
         return scores if self.offsets is None else scores + self.offsets
 
-    def region_scores(self, items: Sequence[Any]) -> Floats:
-        """``score_vectors`` of the items' vectors."""
+    def judge_vectors(self, vectors: Floats) -> Judged:
+        """``score_vectors``, with each image's familiarity."""
+        scores = self.score_vectors(vectors)
+        if self.known is None:
+            return Judged(scores, lead_over_mean(scores.sum(axis=1, dtype=float)))
+        return Judged(scores, nearest_cosine(vectors, self.known))
+
+    def judge(self, items: Sequence[Any]) -> Judged:
+        """``judge_vectors`` of the items' vectors."""
         batches = (self.representation.vectors(items[s]) for s in spans(len(items), IN_FLIGHT))
-        return np.concatenate([self.score_vectors(batch) for batch in batches])
+        return Judged.join([self.judge_vectors(batch) for batch in batches])
+
+
+def centred_offsets(weights: Floats, bias: Floats, mean: Floats) -> Floats:
+    """Share a bias out among the regions, so that each adds the same for the ``mean`` vector."""
+    of_mean = (mean[:, None] @ weights.reshape(*mean.shape, -1))[:, 0]
+    return ((bias + of_mean.sum(axis=0)) / len(mean) - of_mean).astype(np.float32)
+
+
+def fit_without_bias(
+    representation: Any, vectors: Numbers, truth: GroupedLabels, penalty: float, seed: int
+) -> LinearModel:
+    """Xie's SVM. Where the classes differ in size, held-out scores give each an offset too."""
+    flat = vectors.reshape(len(truth), -1)
+    weights = fit_weights(flat, truth.labels, penalty)
+    if not truth.is_uneven:
+        return LinearModel(representation, weights, sharpness=1)
+
+    def learner(_: Settings, train: Bools) -> Floats:
+        return flat[~train] @ fit_weights(flat[train], truth.labels[train], penalty)
+
+    regions = vectors.shape[1]
+    offsets = np.tile(tune(learner, {}, truth, seed).offsets / regions, (regions, 1))
+    return LinearModel(representation, weights, sharpness=1, offsets=offsets.astype(np.float32))
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,42 +121,59 @@ class RegionPicture:
 
 
 class LinearClassifier(ImageClassifier):
-    """A classifier whose score is a sum over regions.
-
-    ``fit`` leaves in ``held_out_`` how well a trial SVM did on the images that calibrate the
-    confidence. That estimate is rough, and is not stored with the model. The same images set
-    ``threshold_``, which is stored.
-    """
+    """A classifier whose score is a sum over regions."""
 
     model_: LinearModel
-    held_out_: Estimate
+    _trial_folds = FOLDS
 
     def _fit_vectors(self, items: Sequence[Any], seed: int) -> tuple[Any, Any]:
         """All of ``fit`` that sees no label: the representation, and the items' vectors."""
         raise NotImplementedError
 
     def _fit_scorer(
-        self, representation: Any, vectors: Any, labels: Ints, seed: int
+        self, representation: Any, vectors: Any, truth: GroupedLabels, seed: int
     ) -> LinearModel:
-        """The rest of ``fit``, as far as the scores need it. Its confidence may be meaningless."""
+        """The rest of ``fit``, as far as the scores need it. Its confidence is meaningless."""
         raise NotImplementedError
 
-    def _note_held_out(self, scores: Floats, labels: Ints) -> None:
-        """Learn from a trial SVM's scores how good the model is, and what a familiar image gets."""
-        self.held_out_ = Estimate.of_scores(scores, labels)
-        self.threshold_ = fit_threshold(lead_over_mean(scores))
+    def _held_vectors(
+        self, representation: Any, items: Sequence[Any], vectors: Any, train: Bools, seed: int
+    ) -> Any:
+        """The vectors of the items outside ``train``, as if those were new photographs."""
+        return vectors[~train]
+
+    def _learn(self, items: list[Any], truth: GroupedLabels, seed: int) -> None:
+        representation, vectors = self._fit_vectors(items, seed)
+
+        def trial(train: Bools) -> Judged:
+            model = self._fit_scorer(representation, vectors[train], truth[train], seed)
+            held = self._held_vectors(representation, items, vectors, train, seed)
+            return model.judge_vectors(held)
+
+        splits = trial_splits(truth, seed, self._trial_folds)
+        judged = Judged.join(map_in_turn(trial, splits, "testing on held-out images"))
+        held_truth = truth[np.concatenate([np.flatnonzero(~train) for train in splits])]
+        sharpness = fit_scaling(judged.scores, held_truth).sharpness
+        posteriors = softmax(sharpness * judged.scores, axis=1)
+        scorer = self._fit_scorer(representation, vectors, truth, seed)
+        self.model_ = replace(scorer, sharpness=sharpness)
+        self._note_held_out(posteriors, judged.familiarity, held_truth)
 
     def _picture(self, item: Any) -> RegionPicture:
         raise NotImplementedError
 
-    def _scores(self, X: Sequence[Any]) -> Floats:
+    def _part_regions(self) -> range:
+        """The regions that are parts or places of an object, and so can tell two classes apart."""
+        return range(self.model_.representation.shape[0])
+
+    def _judged(self, X: Sequence[Any]) -> Judged:
         items = self._asked(X)
         with workers(self.n_jobs):
-            return self.model_.region_scores(items).sum(axis=1, dtype=float)
+            return self.model_.judge(items)
 
     def _judge(self, X: Sequence[Any]) -> tuple[Floats, Floats]:
-        scores = self._scores(X)
-        return softmax(scores * self.model_.sharpness, axis=1), lead_over_mean(scores)
+        judged = self._judged(X)
+        return softmax(judged.scores * self.model_.sharpness, axis=1), judged.familiarity
 
     def transform(self, X: Sequence[Any]) -> Floats:
         """The vectors that the SVM sees.
@@ -122,7 +196,7 @@ class LinearClassifier(ImageClassifier):
         (images, classes) array
             In the order of ``classes_``. With two classes it is (images,), the second's alone.
         """
-        scores = self._scores(X)
+        scores = self._judged(X).scores
         return scores[:, 1] if scores.shape[1] == 2 else scores
 
     def predict_proba(self, X: Sequence[Any]) -> Floats:
@@ -139,7 +213,7 @@ class LinearClassifier(ImageClassifier):
         """One image's regions, and what each adds to the answer."""
         items = self._asked([item])
         with workers(1):
-            (scores,) = self.model_.region_scores(items)
+            (scores,) = self.model_.judge(items).region_scores
             picture = self._picture(items[0])
         second, best = np.argsort(scores.sum(axis=0, dtype=float))[-2:]
         classes = self.classes_.tolist()

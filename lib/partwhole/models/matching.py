@@ -3,20 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from partwhole.core.arrays import Floats, Ints
-from partwhole.core.parallel import workers
+from partwhole.core.arrays import Floats
+from partwhole.core.errors import InputError
 from partwhole.core.runner import collect
 from partwhole.core.specimen import Specimen
 from partwhole.features.descriptor import Descriptor, OpponentSift
-from partwhole.learning.calibration import calibration_split, fit_sharpness
-from partwhole.learning.svm import fit_weights
-from partwhole.models.base import check_part_count, image_list, part_count
-from partwhole.models.linear import LinearClassifier, LinearModel, RegionPicture, region_names
+from partwhole.learning.groups import GroupedLabels
+from partwhole.models.base import check_part_count, part_count
+from partwhole.models.linear import (
+    LinearClassifier,
+    LinearModel,
+    RegionPicture,
+    fit_without_bias,
+    region_names,
+)
 from partwhole.xie.frame import crop_to_box
 from partwhole.xie.outline import Segmenter, label_stage
 from partwhole.xie.pipeline import CENTRE_BASES, Layout, Regions, Representation, part_terms
@@ -115,32 +120,21 @@ class PartMatchingClassifier(LinearClassifier):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def fit(self, X: Sequence[Specimen], y: ArrayLike) -> Self:
-        """Learn from at least three specimens of each class."""
+    def _check_parameters(self) -> None:
         self._require("C", Real, 1e-6)
-        classes, labels, seed = self._encode(X, y)
-        specimens = image_list(X)
-        with workers(self.n_jobs):
-            representation, blocks = self._fit_vectors(specimens, seed)
-            vectors = blocks.reshape(len(labels), -1)
-            trial = calibration_split(labels, seed)
-            trial_scores = vectors @ fit_weights(vectors[trial], labels[trial], self.C)
-            sharpness = fit_sharpness(trial_scores[~trial], labels[~trial])
-            scorer = self._fit_scorer(representation, vectors, labels, seed)
-        self.model_ = replace(scorer, sharpness=sharpness)
-        self._note_held_out(trial_scores[~trial], labels[~trial])
-        self.classes_ = classes
-        return self
+        self._require("words", Integral, CENTRE_BASES)
+        self._require("side_bases", Integral, 0, min(self.words, MOST_SIDE_BASES))
+        self._require("order", Integral, 0)
+        self._require("background_penalty", Real, 0.01)
 
     def _fit_vectors(self, items: Sequence[Specimen], seed: int) -> tuple[Representation, Floats]:
         representation, masks = self._fit_representation(items, seed)
         return representation, representation.vectors(items, masks)
 
     def _fit_scorer(
-        self, representation: Representation, vectors: Floats, labels: Ints, seed: int
+        self, representation: Representation, vectors: Floats, truth: GroupedLabels, seed: int
     ) -> LinearModel:
-        weights = fit_weights(vectors.reshape(len(labels), -1), labels, self.C)
-        return LinearModel(representation, weights, sharpness=1)
+        return fit_without_bias(representation, vectors, truth, self.C, seed)
 
     def _fit_representation(
         self, specimens: Sequence[Specimen], seed: int
@@ -150,7 +144,7 @@ class PartMatchingClassifier(LinearClassifier):
         descriptor = self.descriptor or OpponentSift()
         masks = layout.mask_stage(specimens)
         if count := self._groups_to_learn(layout.parts):
-            masks = collect(masks, "segmenting")
+            masks = collect(masks, "outlining the parts")
             distances = part_distances(part_terms(specimens, masks, descriptor).sum(axis=1))
             layout = replace(layout, groups=agglomerate(distances, count))
         if self.codebook is None:
@@ -161,11 +155,7 @@ class PartMatchingClassifier(LinearClassifier):
         return Representation(layout, codebook, descriptor, self.codebook is not None), masks
 
     def _layout(self, specimens: Sequence[Specimen]) -> Layout:
-        """The checked parameters, with no group if the groups are to be learned."""
-        self._require("words", Integral, CENTRE_BASES)
-        self._require("side_bases", Integral, 0, min(self.words, MOST_SIDE_BASES))
-        self._require("order", Integral, 0)
-        self._require("background_penalty", Real, 0.01)
+        """The parameters, with no group if the groups are to be learned."""
         parts = part_count(specimens, self.part_names)
         variant = self.variant or MatchingVariant()
         segmenter = Segmenter(
@@ -200,7 +190,7 @@ class PartMatchingClassifier(LinearClassifier):
         indices: dict[int | str, int] = {part: part for part in range(parts)}
         indices |= {name: part for part, name in enumerate(names)}
         if not all(len(group) and set(group) <= set(indices) for group in self.groups):
-            raise ValueError(
+            raise InputError(
                 f"each of groups must list part indices from 0 to {parts - 1}, or part_names"
             )
         return [[indices[part] for part in group] for group in self.groups]

@@ -26,7 +26,17 @@ def _from_1(header: Header) -> Header:
     return header | {"format": 2, "descriptors": [], "threshold": None, "state": state}
 
 
-_STEPS: dict[int, Callable[[Header], Header]] = {1: _from_1}
+def _from_2(header: Header) -> Header:
+    """Format 3 adds the acceptance, every method's offsets, and a network's view and directions."""
+    state = {"offsets": None} | header["state"]
+    if header["method"] == "pretrained":
+        state["known"] = None
+        if "design" not in state["representation"]:
+            state["representation"] = state["representation"] | {"view": "centre", "side": 224}
+    return header | {"format": 3, "acceptance": None, "state": state}
+
+
+_STEPS: dict[int, Callable[[Header], Header]] = {1: _from_1, 2: _from_2}
 
 
 def migrate(header: Header) -> Header:

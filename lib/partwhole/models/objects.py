@@ -1,9 +1,9 @@
 """Our method for labels alone, as a scikit-learn classifier."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any, NamedTuple, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,25 +18,19 @@ from partwhole.beyond.objects import (
     memberships,
 )
 from partwhole.core.arrays import Floats, Ints
-from partwhole.core.parallel import workers
 from partwhole.core.runner import collect
-from partwhole.features.channels import Channel, choose_channels
+from partwhole.features.channels import AnyChannel, Channel, choose_channels
 from partwhole.features.descriptor import Descriptor
-from partwhole.learning.calibration import fit_sharpness
+from partwhole.learning.balanced import Key, fit_kernels
+from partwhole.learning.groups import GroupedLabels
 from partwhole.learning.kernels import add_gram
-from partwhole.learning.mixing import (
-    Kernels,
-    Key,
-    Weights,
-    centre,
-    choose_weights,
-    held_out_scores,
-    mix,
-    shares,
+from partwhole.models.linear import (
+    LinearClassifier,
+    LinearModel,
+    RegionPicture,
+    centred_offsets,
+    strongest_regions,
 )
-from partwhole.learning.svm import fit_dual
-from partwhole.models.base import image_list
-from partwhole.models.linear import LinearClassifier, LinearModel, RegionPicture, strongest_regions
 from partwhole.ommer.patches import PATCH
 from partwhole.ommer.scene import prepare
 from partwhole.ommer.stages import pixel_stage
@@ -53,25 +47,29 @@ class ObjectVariant:
     terms: Sequence[str] = ("grid",)
 
 
-class Weighed(NamedTuple):
-    """The chosen weights, the kernels' sum under them, and each image's held-out scores."""
-
-    mixture: Weights
-    gram: Floats
-    scores: Floats
-
-
-def piece_kernels(
-    representation: ObjectRepresentation, vectors: Ints
-) -> tuple[Kernels, dict[Key, float]]:
-    """For each channel's index and each term, its centred Gram matrix; and its spread."""
+def piece_kernels(representation: ObjectRepresentation, vectors: Ints) -> dict[Key, Floats]:
+    """For each channel's index and each term, its Gram matrix."""
     kernels: dict[Key, Floats] = {}
-    spreads: dict[Key, float] = {}
     for key, (bins, columns) in representation.pieces().items():
-        own = vectors[:, bins, columns].reshape(len(vectors), -1)
-        gram = add_gram(np.zeros((len(vectors), len(vectors)), np.float32), own)
-        kernels[key], spreads[key] = centre(gram)
-    return kernels, spreads
+        kernels[key] = np.zeros((len(vectors), len(vectors)), np.float32)
+        for row in range(bins.start, bins.stop):
+            add_gram(kernels[key], vectors[:, row, columns])
+    return kernels
+
+
+def plain_weights(
+    representation: ObjectRepresentation, vectors: Ints, coefficients: Mapping[Key, Floats]
+) -> Floats:
+    """The kernels are linear, so each piece's (images, classes) coefficients stand for weights.
+
+    Those are (bins, length, classes), and zero for a piece that has no coefficients.
+    """
+    classes = next(iter(coefficients.values())).shape[1]
+    weights = np.zeros((*vectors.shape[1:], classes), np.float32)
+    for key, (bins, columns) in representation.pieces().items():
+        for row in range(bins.start, bins.stop) if key in coefficients else ():
+            weights[row, columns] = vectors[:, row, columns].T @ coefficients[key]
+    return weights
 
 
 class ObjectClassifier(LinearClassifier):
@@ -87,8 +85,8 @@ class ObjectClassifier(LinearClassifier):
         Each image's longer side is scaled to this many pixels. None keeps sizes up to 600.
     words : int
         Gaussians in each descriptor's mixture. Our colour descriptor gets a quarter as many.
-    C : float
-        The SVM's penalty.
+    C : float, optional
+        The SVM's penalty. By default, cross-validation among the training images chooses it.
     descriptor : callable or list of callables, optional
         Your own, in place of our four. Each gets the scaled image. Descriptors that are all zeros
         are left out, and at most 64 principal axes are kept.
@@ -113,7 +111,7 @@ class ObjectClassifier(LinearClassifier):
         *,
         side: int | None = None,
         words: int = SHAPE.components,
-        C: float = 10.0,
+        C: float | None = None,
         descriptor: Descriptor | Sequence[Descriptor] | None = None,
         variant: ObjectVariant | None = None,
         n_jobs: int | None = None,
@@ -127,18 +125,21 @@ class ObjectClassifier(LinearClassifier):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def fit(self, X: Sequence[ArrayLike], y: ArrayLike) -> Self:
-        """Learn from at least three images of each class."""
-        self._require("C", Real, 1e-6)
-        images = image_list(X)
-        classes, labels, seed = self._encode(images, y)
-        with workers(self.n_jobs):
-            representation, vectors = self._fit_vectors(images, seed)
-            learned = self._fit_svm(representation, vectors, labels, seed)
-        self.model_, self._mixture, held_scores = learned
-        self._note_held_out(held_scores, labels)
-        self.classes_ = classes
-        return self
+    def _check_parameters(self) -> None:
+        self._require("words", Integral, 2)
+        if self.side is not None:
+            self._require("side", Integral, PATCH)
+        if self.C is not None:
+            self._require("C", Real, 1e-6)
+
+    def _design(self) -> tuple[list[AnyChannel], Sequence[str]]:
+        """The channels and the terms that the parameters ask for."""
+        variant = self.variant or ObjectVariant()
+        return choose_channels(variant.channels, self.descriptor, self.words), variant.terms
+
+    def _fit_representation(self, images: Sequence[ArrayLike], seed: int) -> ObjectRepresentation:
+        """The half of ``fit`` that sees no label."""
+        return fit_representation(images, self.side, *self._design(), seed)
 
     def _fit_vectors(
         self, items: Sequence[ArrayLike], seed: int
@@ -147,50 +148,14 @@ class ObjectClassifier(LinearClassifier):
         return representation, representation.vectors(items)
 
     def _fit_scorer(
-        self, representation: ObjectRepresentation, vectors: Ints, labels: Ints, seed: int
+        self, representation: ObjectRepresentation, vectors: Ints, truth: GroupedLabels, seed: int
     ) -> LinearModel:
-        return self._fit_svm(representation, vectors, labels, seed)[0]
-
-    def _fit_representation(self, images: Sequence[ArrayLike], seed: int) -> ObjectRepresentation:
-        """The half of ``fit`` that sees no label."""
-        self._require("words", Integral, 2)
-        if self.side is not None:
-            self._require("side", Integral, PATCH)
-        variant = self.variant or ObjectVariant()
-        channels = choose_channels(variant.channels, self.descriptor, self.words)
-        return fit_representation(images, self.side, channels, variant.terms, seed)
-
-    def _weigh(self, kernels: Kernels, labels: Ints, seed: int) -> Weighed:
-        """Choose a weight for each channel and each term, but for the first of each."""
-        channels, terms = (list(dict.fromkeys(names)) for names in zip(*kernels, strict=True))
-        mixture = choose_weights(kernels, [*channels[1:], *terms[1:]], labels, self.C, seed)
-        gram = mix(kernels, mixture)
-        return Weighed(mixture, gram, held_out_scores(gram, labels, self.C, seed))
-
-    def _fit_svm(
-        self, representation: ObjectRepresentation, vectors: Ints, labels: Ints, seed: int
-    ) -> tuple[LinearModel, Weights, Floats]:
-        """One SVM on a weighted sum of kernels, one for each channel and term.
-
-        With it come the weights, and the held-out scores in the folds that chose them.
-        """
-        kernels, spreads = piece_kernels(representation, vectors)
-        mixture, gram, scores = self._weigh(kernels, labels, seed)
-        sharpness = fit_sharpness(scores, labels)
-
-        # The kernels are linear, so the dual's coefficients give plain weights. Centred
-        # coefficients stand for centred vectors, and the offsets centre a new image's.
-        coefficients = fit_dual(gram, labels, self.C)
-        coefficients -= coefficients.mean(axis=0)
-        weights = np.stack([bin_.T @ coefficients for bin_ in vectors.swapaxes(0, 1)])
-        share = shares(kernels, mixture)
-        for key, piece in representation.pieces().items():
-            weights[piece] *= share[key] / spreads[key]
-        mean = vectors.mean(axis=0, dtype=np.float32)
-        offsets = -(mean[:, None] @ weights)[:, 0]
-        flat = weights.reshape(-1, weights.shape[-1])
-        model = LinearModel(representation, flat, sharpness, offsets)
-        return model, mixture, scores
+        """One SVM on a weighted sum of kernels, one for each channel and term."""
+        dual, settings = fit_kernels(piece_kernels(representation, vectors), truth, self.C, seed)
+        by_piece = {key: scale * dual.coefficients for key, scale in dual.scales.items()}
+        weights = plain_weights(representation, vectors, by_piece).reshape(-1, truth.classes)
+        offsets = centred_offsets(weights, dual.bias, vectors.mean(axis=0, dtype=np.float32))
+        return LinearModel(representation, weights, 1, offsets, settings=settings)
 
     def _picture(self, item: ArrayLike) -> RegionPicture:
         representation = self.model_.representation

@@ -1,37 +1,33 @@
 """Our method on a pretrained network, as a scikit-learn classifier."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from numbers import Real
 from os import PathLike, fspath
-from typing import Any, Self
-
-import numpy as np
-from numpy.typing import ArrayLike
+from typing import Any
 
 from partwhole.beyond.birds import Item, bare, has_points
-from partwhole.core.arrays import Floats, Ints, as_rgb
+from partwhole.core.arrays import Floats, as_rgb
 from partwhole.core.errors import InputError
-from partwhole.core.parallel import workers
 from partwhole.core.specimen import Specimen
 from partwhole.features.dinov2 import SHORT_NAME, Dinov2
-from partwhole.features.looks import centre, look_at
 from partwhole.features.network import Network
-from partwhole.learning.calibration import fit_sharpness
-from partwhole.learning.folds import folds
-from partwhole.learning.mixing import FOLDS, SMALLEST_SPREAD
-from partwhole.learning.svm import fit_weights
-from partwhole.models.base import image_list
+from partwhole.features.views import class_tokens
+from partwhole.learning.balanced import fit_vectors
+from partwhole.learning.groups import GroupedLabels
+from partwhole.models.familiarity import directions
 from partwhole.models.finding import marked_regions
 from partwhole.models.linear import (
     LinearClassifier,
     LinearModel,
     RegionPicture,
+    centred_offsets,
     region_names,
     strongest_regions,
 )
 from partwhole.pretrained.representation import (
     Design,
+    Framing,
+    Guided,
     Plain,
     Representation,
     fit_guided,
@@ -41,19 +37,19 @@ from partwhole.pretrained.representation import (
 NetworkName = str | PathLike[str] | Network
 
 
-def as_network(descriptor: Any) -> Network:
+def as_network(descriptor: Any, revision: str | None = None) -> Network:
     """The network that a name or a folder stands for."""
     if isinstance(descriptor, Network):
         return descriptor
     if not isinstance(descriptor, str | PathLike):
         raise InputError(f"descriptor must be a network's name or its folder, not {descriptor!r}")
-    return Dinov2(fspath(descriptor))
+    return Dinov2(fspath(descriptor), revision)
 
 
 class PretrainedClassifier(LinearClassifier):
     """A linear SVM on the tokens of a frozen DINOv2. It needs the extra ``pretrained``.
 
-    With bare images alone, it uses the class token of each image's central square. If some items
+    With bare images alone, it uses the class token of each whole photograph. If some items
     of ``X`` are a ``partwhole.xie.Specimen``, it learns from those to find the object and its
     parts, and then looks three times at every image: at all of it, at the object, and closely at
     where the marks crowd. Marks teach only that finder, and ``predict`` ignores them.
@@ -63,8 +59,8 @@ class PretrainedClassifier(LinearClassifier):
     descriptor : str or path
         "dinov2" for the small network, another size's name on the model hub, such as
         "facebook/dinov2-base", or a folder that holds ``config.json`` and ``model.safetensors``.
-    C : float
-        The SVM's penalty.
+    C : float, optional
+        The SVM's penalty. By default, cross-validation among the training images chooses it.
     part_names : list of str, optional
         Parts whose names differ only by left and right share a region.
     variant : optional
@@ -72,16 +68,16 @@ class PretrainedClassifier(LinearClassifier):
     n_jobs : int or None
         Threads, which share one copy of the network; -1 is one a core.
     random_state : int, RandomState or None
-        Seeds the folds that calibrate the confidence, and the choice among very many specimens.
+        Seeds the folds that choose and calibrate, and the choice among very many specimens.
     """
 
     def __init__(
         self,
         *,
         descriptor: NetworkName = SHORT_NAME,
-        C: float = 0.1,
+        C: float | None = None,
         part_names: Sequence[str] | None = None,
-        variant: Design | None = None,
+        variant: Design | Framing | None = None,
         n_jobs: int | None = None,
         random_state: Any = 0,
     ) -> None:
@@ -97,50 +93,43 @@ class PretrainedClassifier(LinearClassifier):
         """The network that ``descriptor`` stands for."""
         return as_network(self.descriptor)
 
-    def fit(self, X: Sequence[Item], y: ArrayLike) -> Self:
-        """Learn from at least three items of each class."""
-        self._require("C", Real, 1e-6)
-        items = image_list(X)
-        classes, labels, seed = self._encode(items, y)
-        with workers(self.n_jobs):
-            representation, vectors = self._fit_vectors(items, seed)
-            scores = np.empty((len(labels), len(classes)))
-            for train in folds(labels, FOLDS, seed):
-                trial = self._fit_scorer(representation, vectors[train], labels[train], seed)
-                scores[~train] = trial.score_vectors(vectors[~train]).sum(axis=1)
-            scorer = self._fit_scorer(representation, vectors, labels, seed)
-        self.model_ = replace(scorer, sharpness=fit_sharpness(scores, labels))
-        self._note_held_out(scores, labels)
-        self.classes_ = classes
-        return self
+    def _check_parameters(self) -> None:
+        if self.C is not None:
+            self._require("C", Real, 1e-6)
 
     def _fit_representation(self, items: Sequence[Any], seed: int) -> Representation:
         """The half of ``fit`` that sees no label."""
         network = self.network
         if not any(isinstance(item, Specimen) for item in items):
-            (look,) = look_at(network, items[:1], [centre])
-            return Plain(network, len(look.class_token))
+            view, side = self.variant if isinstance(self.variant, Framing) else Framing()
+            return Plain(network, class_tokens(network, items[:1], view, side).size, view, side)
         marked = [item for item in items if has_points(item)]
         if not marked:
-            raise ValueError("X needs a partwhole.xie.Specimen with a visible part, or bare images")
+            raise InputError("X needs a partwhole.xie.Specimen with a visible part, or bare images")
         regions = marked_regions(marked, self.part_names)
         specimens = [items[index] for index in teachers(items, seed)]
-        return fit_guided(network, specimens, regions, self.variant or Design())
+        design = self.variant if isinstance(self.variant, Design) else Design()
+        return fit_guided(network, specimens, regions, design)
 
     def _fit_vectors(self, items: Sequence[Item], seed: int) -> tuple[Representation, Floats]:
         representation = self._fit_representation(items, seed)
         return representation, representation.vectors(items)
 
     def _fit_scorer(
-        self, representation: Any, vectors: Floats, labels: Ints, seed: int
+        self, representation: Any, vectors: Floats, truth: GroupedLabels, seed: int
     ) -> LinearModel:
-        """The SVM sees the vectors less their mean, as if their mean square length were one."""
-        mean = vectors.mean(axis=0)
-        centred = (vectors - mean).reshape(len(labels), -1)
-        spread = max(float((centred**2).sum(axis=1).mean()), SMALLEST_SPREAD)
-        weights = fit_weights(centred, labels, self.C / spread)
-        offsets = -(mean[:, None] @ weights.reshape(*mean.shape, -1))[:, 0]
-        return LinearModel(representation, weights, sharpness=1, offsets=offsets)
+        (weights, bias), settings = fit_vectors(
+            vectors.reshape(len(truth), -1), truth, self.C, seed
+        )
+        offsets = centred_offsets(weights, bias, vectors.mean(axis=0))
+        return LinearModel(representation, weights, 1, offsets, directions(vectors), settings)
+
+    def _part_regions(self) -> range:
+        """A look is no part. Pooled parts, if the design has any, come after the looks."""
+        representation = self.model_.representation
+        regions = representation.shape[0]
+        has_parts = isinstance(representation, Guided) and representation.design.parts_weight
+        return range(regions - len(representation.regions) if has_parts else regions, regions)
 
     def _picture(self, item: Item) -> RegionPicture:
         pixels = as_rgb(bare(item))

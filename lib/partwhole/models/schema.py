@@ -53,6 +53,11 @@ class _Array(Schema):
         return tree
 
 
+class _ArrayOrNone(_Array):
+    def restore(self, tree: Any, own: Iterator[Descriptor]) -> Any:
+        return None if tree is None else super().restore(tree, own)
+
+
 class _OwnDescriptor(Schema):
     def dump(self, value: Any) -> Any:
         return "OpponentSIFT" if value == OpponentSift() else OWN
@@ -102,6 +107,7 @@ class Fields(Schema):
 
 VALUE = Schema()
 ARRAY = _Array()
+ARRAY_OR_NONE = _ArrayOrNone()
 
 
 def _all(schema: Schema, names: str) -> dict[str, Any]:
@@ -149,6 +155,7 @@ OMMER = Fields(
     calibration=Fields(Calibration, **_all(VALUE, "whole local context floor")),
     tempering=VALUE,
     nodes=VALUE,
+    offsets=ARRAY_OR_NONE,
 )
 
 
@@ -171,7 +178,8 @@ XIE = _linear(
         ),
         codebook=ARRAY,
         descriptor=_OwnDescriptor(),
-    )
+    ),
+    offsets=ARRAY_OR_NONE,
 )
 
 BEYOND = _linear(
@@ -189,7 +197,8 @@ BEYOND = _linear(
                 Encoder, channel=_AnyChannel(), vocabulary=_VOCABULARY, root=Renamed("power", VALUE)
             )
         ),
-    )
+    ),
+    offsets=ARRAY_OR_NONE,
 )
 
 OBJECTS = _linear(
@@ -215,7 +224,7 @@ class _Network(Schema):
 
 
 _PROBE = Fields(Probe, weights=ARRAY, offset=ARRAY)
-_PLAIN = Fields(Plain, network=_Network(), length=VALUE)
+_PLAIN = Fields(Plain, network=_Network(), **_all(VALUE, "length view side"))
 _GUIDED = Fields(
     Guided,
     network=_Network(),
@@ -236,4 +245,4 @@ class _Looks(Schema):
         return (_GUIDED if "design" in tree else _PLAIN).restore(tree, own)
 
 
-PRETRAINED = _linear(_Looks(), offsets=ARRAY)
+PRETRAINED = _linear(_Looks(), offsets=ARRAY, known=ARRAY_OR_NONE)

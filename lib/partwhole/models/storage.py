@@ -5,8 +5,7 @@ earlier formats.
 """
 
 import json
-import zipfile
-import zlib
+import re
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
@@ -21,8 +20,9 @@ from partwhole.core.errors import InputError
 from partwhole.core.files import atomic_write
 from partwhole.features.descriptor import Descriptor
 from partwhole.features.dinov2 import OFFICIAL
-from partwhole.features.network import Network
+from partwhole.features.network import Network, digests
 from partwhole.models import schema
+from partwhole.models.archive import read_archive
 from partwhole.models.compositional import CompositionalClassifier
 from partwhole.models.finding import PartFindingClassifier
 from partwhole.models.matching import PartMatchingClassifier
@@ -30,7 +30,7 @@ from partwhole.models.migrations import migrate
 from partwhole.models.objects import ObjectClassifier
 from partwhole.models.pretrained import NetworkName, PretrainedClassifier, as_network
 
-FORMAT = 2
+FORMAT = 3
 Classifier = (
     CompositionalClassifier
     | PartMatchingClassifier
@@ -47,18 +47,9 @@ _METHODS: dict[str, tuple[Any, schema.Schema]] = {
 }
 # A descriptor is code, a given codebook is in the state, and workers belong to the machine.
 _UNSTORED = ("descriptor", "codebook", "variant", "n_jobs")
-_DAMAGE = (
-    OSError,
-    EOFError,
-    ValueError,
-    KeyError,
-    IndexError,
-    TypeError,
-    RuntimeError,
-    StopIteration,
-    zipfile.BadZipFile,
-    zlib.error,
-)
+_COMMIT = re.compile("[0-9a-f]{40}")
+# What a header that is not a model's can raise.
+_DAMAGE = (ValueError, KeyError, IndexError, TypeError, AttributeError, StopIteration)
 
 
 def _take_arrays(tree: Any, path: str, arrays: Arrays) -> Any:
@@ -99,7 +90,7 @@ def _what_it_needs(model: Classifier) -> dict[str, Any]:
     """The header's entries for what the file does not hold: a user's code, or a network."""
     if isinstance(model, PretrainedClassifier):
         network = model.model_.representation.network
-        return {"descriptors": [], "network": {"name": network.name, "sha256": network.checksum}}
+        return {"descriptors": [], "network": network.identity}
     return {"descriptors": list(map(_name, _own_descriptors(getattr(model, "descriptor", None))))}
 
 
@@ -121,7 +112,7 @@ def save_model(model: Classifier, path: str | PathLike[str]) -> None:
     ----------
     model : one of this module's classifiers
         A descriptor of your own is stored by its name alone: pass it to ``load_model`` again.
-        A network is stored by its name and the checksum of its weights.
+        A network is stored by its name, its revision, and checksums of its files.
     path : str or path
 
     Examples
@@ -148,6 +139,7 @@ def save_model(model: Classifier, path: str | PathLike[str]) -> None:
         **_what_it_needs(model),
         "classes": model.classes_,
         "threshold": model.threshold_,
+        "acceptance": model.acceptance_,
         "state": _take_arrays(_METHODS[method][1].dump(model.model_), "state", arrays),
     }
     arrays["header"] = np.frombuffer(json.dumps(header, default=_to_json).encode(), np.uint8)
@@ -157,14 +149,13 @@ def save_model(model: Classifier, path: str | PathLike[str]) -> None:
 
 def _read_header(path: str | PathLike[str]) -> dict[str, Any]:
     """The header in the present format, with the arrays in their places."""
-    with open(path, "rb") as stream, np.lib.npyio.NpzFile(stream) as stored:
-        header = json.loads(stored["header"].tobytes())
-        if header["format"] > FORMAT:
-            raise InputError(
-                f"{path}: the model has format {header['format']}, and this partwhole reads up to "
-                f"{FORMAT}; upgrade partwhole"
-            )
-        return migrate(header | {"state": _put_arrays(header["state"], "state", stored)})
+    header, arrays = read_archive(path)
+    if header["format"] > FORMAT:
+        raise InputError(
+            f"{path}: the model has format {header['format']}, and this partwhole reads up to "
+            f"{FORMAT}; upgrade partwhole"
+        )
+    return migrate(header | {"state": _put_arrays(header["state"], "state", arrays)})
 
 
 def _network_for(path: str | PathLike[str], stored: dict[str, str], given: Any) -> Network:
@@ -175,10 +166,14 @@ def _network_for(path: str | PathLike[str], stored: dict[str, str], given: Any) 
             "folder, pass it with --descriptor, or to load_model"
         )
     network = as_network(stored["name"] if given is None else given)
-    if network.checksum != stored["sha256"]:
+    if network.name == stored["name"] and "revision" in stored:
+        if not _COMMIT.fullmatch(stored["revision"]):
+            raise ValueError("its network's revision is no commit")
+        network = as_network(stored["name"], stored["revision"])
+    if not {"sha256": stored["sha256"], **digests(stored)}.items() <= network.identity.items():
         raise InputError(
             f"{path}: the model was trained on {stored['name']!r}, and {network.name} has other "
-            "weights; use the same ones, or train again"
+            "weights or settings; use the same ones, or train again"
         )
     return network
 
@@ -207,6 +202,7 @@ def _restore(path: str | PathLike[str], descriptor: Any) -> Classifier:
     model.model_ = state.restore(header["state"], iter(own))
     model.classes_ = np.array(header["classes"])
     model.threshold_ = None if header["threshold"] is None else float(header["threshold"])
+    model.acceptance_ = None if header["acceptance"] is None else float(header["acceptance"])
     model.model_.check(len(model.classes_))
     return model
 
@@ -233,7 +229,5 @@ def load_model(
         return _restore(path, descriptor)
     except InputError:
         raise
-    except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
-        raise InputError(f"{path}: {error.strerror}") from error
     except _DAMAGE as error:
         raise InputError(f"{path}: not a partwhole model, or a damaged one ({error})") from error

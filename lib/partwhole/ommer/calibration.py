@@ -27,17 +27,20 @@ def _fit_powers(
     labels: Ints,
     bounds: Sequence[tuple[float, float | None]],
     offsets: Floats | float = 0.0,
+    weights: Floats | None = None,
 ) -> tuple[float, list[float]]:
     """The loss and the coefficients of a logistic regression on terms (samples, classes, k)."""
     classes = terms.shape[1]
+    weights = np.ones((len(labels), 1)) if weights is None else weights[:, None] / weights.max()
+    count = weights.sum()
     # Soft targets keep the powers finite when every held-out image is labelled right.
-    doubt = 1 / (len(labels) + 2)
+    doubt = 1 / (count + 2)
     targets = (1 - doubt) * (labels[:, None] == np.arange(classes)) + doubt / classes
 
     def loss_and_slope(powers: Floats) -> tuple[float, Floats]:
         logs = log_softmax(offsets + terms @ powers, axis=1)
-        slope = np.einsum("nc,nck->k", np.exp(logs) - targets, terms)
-        return -(targets * logs).sum() / len(terms), slope / len(terms)
+        slope = np.einsum("nc,nck->k", weights * (np.exp(logs) - targets), terms)
+        return -(weights * targets * logs).sum() / count, slope / count
 
     fit = minimize(loss_and_slope, [_FIRST_POWER] * len(bounds), jac=True, bounds=bounds)
     return fit.fun, fit.x.tolist()
@@ -97,7 +100,12 @@ class Calibration(NamedTuple):
 
 
 def calibrate(
-    whole: Floats, local: Floats, images: Ints, labels: Ints, context: bool = True
+    whole: Floats,
+    local: Floats,
+    images: Ints,
+    labels: Ints,
+    context: bool = True,
+    weights: Floats | None = None,
 ) -> Calibration:
     """The calibration under which eq. 18 gives held-out images' classes the highest likelihood.
 
@@ -111,6 +119,8 @@ def calibrate(
     labels : (images,) int array
     context : bool
         False keeps that power at zero.
+    weights : (images,) array, optional
+        What each image counts for. By default they count the same.
 
     Returns
     -------
@@ -135,7 +145,7 @@ def calibrate(
         floored_whole = _floored(whole, floor)
         summed_local = sum_by_image(_floored(local, floor), images, len(whole))
         terms = np.stack([(1 - counts) * floored_whole, summed_local, counts * floored_whole], -1)
-        loss, powers = _fit_powers(terms, labels, bounds)
+        loss, powers = _fit_powers(terms, labels, bounds, weights=weights)
         fits.append((loss, Calibration._make([*powers, floor])))
     _, best = min(fits)
     return best

@@ -1,7 +1,8 @@
 """The compositional model's stages in order, from images to posteriors."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import compress
 from typing import NamedTuple
 
@@ -10,9 +11,12 @@ from numpy.typing import ArrayLike
 from scipy.special import log_softmax
 
 from partwhole.core.arrays import Bools, Floats, Ints
+from partwhole.core.parallel import map_in_turn
 from partwhole.core.runner import once
-from partwhole.learning.calibration import calibration_split
+from partwhole.learning.calibration import fit_scaling
 from partwhole.learning.folds import folds
+from partwhole.learning.groups import GroupedLabels
+from partwhole.learning.held_out import HeldOutScores, trial_splits
 from partwhole.ommer.calibration import Calibration, calibrate, fit_offset, fit_tempering
 from partwhole.ommer.discriminant import Discriminants
 from partwhole.ommer.hierarchy import Tree
@@ -33,6 +37,7 @@ from partwhole.ommer.settings import GroupingSettings, Nodes, Variant
 from partwhole.ommer.stages import new_scenes, observation_stage, training_scenes
 
 TREE_FOLDS = 3
+CALIBRATION_FOLDS = 3
 
 
 class Recognition(NamedTuple):
@@ -125,7 +130,16 @@ def hold_out(
     return HeldOut(terms.whole, terms.local, chosen.images, labels[~trial])
 
 
-def fit_calibration(held: HeldOut, kind: str) -> tuple[Calibration, float]:
+def join_held_out(trials: Sequence[HeldOut]) -> HeldOut:
+    """The images of several trials, one after the other."""
+    starts = np.cumsum([0, *(len(trial.labels) for trial in trials[:-1])])
+    shifted = [t._replace(images=t.images + start) for t, start in zip(trials, starts, strict=True)]
+    return HeldOut(*map(np.concatenate, zip(*shifted, strict=True)))
+
+
+def fit_calibration(
+    held: HeldOut, kind: str, weights: Floats | None = None
+) -> tuple[Calibration, float]:
     """What one kind of calibration does to eq. 18's inputs, and the power of its result."""
     if kind == "none":
         return Calibration(), 1.0
@@ -135,12 +149,15 @@ def fit_calibration(held: HeldOut, kind: str) -> tuple[Calibration, float]:
         calibration = fit_offset(*held)
         logs = calibration.apply(held.whole, held.local, held.images)
         return calibration, fit_tempering(logs, held.labels)
-    return calibrate(*held, context=kind == "repair"), 1.0
+    return calibrate(*held, context=kind == "repair", weights=weights), 1.0
 
 
 @dataclass(frozen=True, eq=False)
 class CompositionalModel:
-    """What training learns, with every setting that recognition needs."""
+    """What training learns, with every setting that recognition needs.
+
+    ``offsets``, which are ours, undo the favour that large classes get where the sizes differ.
+    """
 
     side: int | None
     histograms: Histograms
@@ -152,11 +169,13 @@ class CompositionalModel:
     tempering: float
     nodes: Nodes
     leaves: str = "curves"
+    offsets: Floats | None = None
 
     def check(self, classes: int) -> None:
         """Raise ValueError unless every classifier has an opinion on each pair of the classes."""
         classifiers = filter(None, (self.posterior, self.shape.whole, self.shape.local))
-        if any(len(each.offsets) != classes * (classes - 1) // 2 for each in classifiers):
+        fits = all(len(each.offsets) == classes * (classes - 1) // 2 for each in classifiers)
+        if not fits or (self.offsets is not None and self.offsets.shape != (classes,)):
             raise ValueError(f"its classifiers do not fit its {classes} classes")
 
     def recognise(self, images: Sequence[ArrayLike]) -> Recognition:
@@ -170,22 +189,28 @@ class CompositionalModel:
 
     def log_posterior(self, whole: Floats, local: Floats, images: Ints) -> Floats:
         """Eq. 18, from the two classifiers' opinions. The tempering changes no answer."""
-        return log_softmax(self.tempering * self.calibration.apply(whole, local, images), axis=1)
+        logs = self.calibration.apply(whole, local, images)
+        offsets = 0 if self.offsets is None else self.offsets
+        return log_softmax(self.tempering * (logs + offsets), axis=1)
 
 
 def fit_model(
     images: Sequence[ArrayLike],
-    labels: Ints,
+    truth: GroupedLabels,
     side: int | None,
     words: int,
     variant: Variant,
     seed: int,
-) -> tuple[CompositionalModel, HeldOut]:
-    """Sections 3.1 to 3.3 and 3.5; and the third of the images that calibrated eq. 18."""
+) -> tuple[CompositionalModel, HeldOutScores]:
+    """Sections 3.1 to 3.3 and 3.5; and the log-posteriors of the images that calibrated eq. 18."""
+    labels = truth.labels
     observations = observation_stage(images, side, variant.histograms, variant.leaves)
     codebook, scenes = training_scenes(observations, words, variant.bags.temperature, seed)
-    held = hold_out(scenes, labels, calibration_split(labels, seed), variant, seed)
-    calibration, tempering = fit_calibration(held, variant.calibration)
+    splits = trial_splits(truth, seed, CALIBRATION_FOLDS)
+    trial = partial(hold_out, scenes, labels, variant=variant, seed=seed)
+    held = join_held_out(map_in_turn(trial, splits, "testing on held-out images"))
+    indices = np.concatenate([np.flatnonzero(~train) for train in splits])
+    calibration, tempering = fit_calibration(held, variant.calibration, truth[indices].weights)
     posterior, shape = _learn(scenes, labels, variant, seed)
     model = CompositionalModel(
         side,
@@ -199,4 +224,8 @@ def fit_model(
         variant.nodes,
         variant.leaves,
     )
-    return model, held
+    terms = held.whole, held.local, held.images
+    if truth.is_uneven:
+        scaling = fit_scaling(calibration.apply(*terms), truth[indices], truth.sizes)
+        model = replace(model, tempering=scaling.sharpness, offsets=scaling.offsets)
+    return model, HeldOutScores(indices, model.log_posterior(*terms), truth[indices])

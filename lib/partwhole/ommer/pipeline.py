@@ -113,7 +113,7 @@ def top_down(
         seeds = [int(own.signatures.sum()) for own in leaves if settings.strategy == "random"]
         return grow_trees([own.count for own in leaves], partial(score, span), seeds)
 
-    batches = map_threads(grow, spans(len(scenes), GROWN_TOGETHER), "grouping")
+    batches = map_threads(grow, spans(len(scenes), GROWN_TOGETHER), "grouping parts")
     return [tree for batch in batches for tree in batch]
 
 

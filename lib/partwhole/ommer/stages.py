@@ -49,7 +49,7 @@ def new_scenes(observations: Sequence[Step], codebook: Floats, temperature: floa
     """The scenes of images that the codebook has not seen."""
     options = {"codebook": codebook, "temperature": temperature}
     scenes = stage(_scene, observations, store="plain", **options)
-    return collect(scenes, "curves and patches")
+    return collect(scenes, "describing images")
 
 
 def training_scenes(
@@ -62,7 +62,7 @@ def training_scenes(
 def _training_scenes(
     observations: Sequence[Step], words: int, temperature: float, seed: int
 ) -> tuple[Floats, list[Scene]]:
-    observed = collect(observations, "curves and patches")
+    observed = collect(observations, "describing images")
     histograms = np.vstack([image["histograms"] for image in observed])
     codebook = once(learn_codebook, histograms, words, seed)
 

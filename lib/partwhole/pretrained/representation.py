@@ -15,6 +15,7 @@ from partwhole.core.specimen import Specimen
 from partwhole.features.looks import Aim, Look, centre, in_batches, look_at, square, whole
 from partwhole.features.network import Network
 from partwhole.features.pooling import unit_length
+from partwhole.features.views import View, class_tokens
 from partwhole.pretrained.finder import (
     SHARPNESS,
     Probe,
@@ -85,30 +86,37 @@ class Layout(NamedTuple):
         return np.vstack([layers, np.exp(-(to_spots**2).sum(axis=-1))])
 
 
+class Framing(NamedTuple):
+    """The one plain look. This is what ``pretrained.selection.view`` chose."""
+
+    view: View = "proportional"
+    side: int = 280
+
+
 @dataclass(frozen=True, eq=False)
 class Plain:
-    """The class token of the central square, which has ``length`` values."""
+    """The class token of one view of the photograph, which has ``length`` values."""
 
     network: Network
     length: int
+    view: View
+    side: int
 
     @property
     def shape(self) -> tuple[int, int]:
         """The number of regions, and the length of each one's vector."""
         return 1, self.length
 
-    def _describe(self, images: Sequence[ArrayLike]) -> Floats:
-        looks = look_at(self.network, images, [centre] * len(images))
-        return unit_length(np.array([[look.class_token] for look in looks]))
-
     def vectors(self, items: Sequence[Item]) -> Floats:
         """(images, 1, length)."""
-        return np.array(in_batches(self.network, self._describe, list(map(bare, items))))
+        tokens = class_tokens(self.network, list(map(bare, items)), self.view, self.side)
+        return unit_length(tokens)[:, None]
 
     def layout(self, pixels: Pixels) -> Layout:
         """Where it looks."""
-        window = centre(np.array(pixels.shape[:2]))
-        return Layout(["central square"], window[None], window)
+        is_whole = self.view != "centre"
+        window = (whole if is_whole else centre)(np.array(pixels.shape[:2]))
+        return Layout([LOOK_NAMES[0] if is_whole else "central square"], window[None], window)
 
 
 class Survey(NamedTuple):

@@ -115,7 +115,7 @@ class Representation:
         if self.shared and bases == [CENTRE_BASES]:  # most rows, which then read a tenth as much
             coded = stage(_central_words, coded, store="plain")
         masks = layout.mask_stage(specimens) if masks is None else masks
-        return stack(stage(layout.pool, coded, masks), "pooling")
+        return stack(stage(layout.pool, coded, masks), "describing images")
 
     def vectors(self, specimens: Sequence[Specimen], masks: Sequence[Any] | None = None) -> Floats:
         """The same, with each image's supervector scaled to length one."""
