@@ -1,71 +1,103 @@
 """``partwhole evaluate``."""
 
 import json
-import tempfile
-from functools import partial
+from collections.abc import Iterator
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from partwhole.cli.advice import Request, next_step
+from partwhole.cli.findings import Findings
 from partwhole.cli.inputs import note
+from partwhole.cli.outputs import printable
 from partwhole.cli.train import warn_near_chance
-from partwhole.cli.training_set import TrainingSet, load_training_set
-from partwhole.core.errors import InputError
+from partwhole.cli.training_set import TrainingSet, open_training_set, said_of
 from partwhole.core.runner import caching
-from partwhole.experiments.fingerprint import known_images
+from partwhole.models.decisions import DECISIONS
 from partwhole.models.linear import LinearClassifier
 from partwhole.models.pretrained import PretrainedClassifier
 from partwhole.models.validation import CURVE_SHARES, Validation, cross_validate, sharing
 
-MOST_CONFUSIONS = 10  # that are printed
+MOST_LISTED = 10  # confusions, or suspects, that are printed
 
 
 def _validate(training: TrainingSet, folds: int | None, with_curve: bool) -> Validation:
     """A network's tokens, and the compositional model's patches and curves, are kept on disk."""
-    validate = partial(
-        cross_validate,
-        training.estimator,
-        y=training.labels,
-        folds=folds,
-        shares=CURVE_SHARES if with_curve else (),
-        on_fold=lambda number, count: note(f"fold {number} of {count}"),
+    estimator = training.estimator
+    shares = CURVE_SHARES if with_curve else ()
+    repeats = isinstance(estimator, PretrainedClassifier) or not isinstance(
+        estimator, LinearClassifier
     )
-    has_network = isinstance(training.estimator, PretrainedClassifier)
-    if isinstance(training.estimator, LinearClassifier) and not has_network:
-        return validate(training.inputs)
-    with tempfile.TemporaryDirectory(prefix="partwhole-") as folder, caching(Path(folder)):
-        files = [photo.file for photo in training.photos]
-        return validate(training.inputs if has_network else known_images(files))
+    with caching(training.scratch) if repeats else nullcontext():
+        return cross_validate(
+            estimator, training.inputs, training.labels, folds, shares, training.groups
+        )
 
 
-def _as_json(validation: Validation) -> str:
-    estimate = validation.estimate
+def _as_json(findings: Findings) -> str:
+    validation, audit = findings.validation, findings.audit
+    estimate, decisions = validation.estimate, validation.decisions
+    classes = validation.classes.tolist()
+    right = decisions.right_when_accepted
     summary = {
         "accuracy": round(estimate.accuracy, 2),
         "interval": [round(end, 2) for end in estimate.interval],
         "chance": round(estimate.chance, 2),
-        "classes": validation.classes.tolist(),
+        "classes": classes,
         "per_class": estimate.per_class.round(2).tolist(),
         "confusion": estimate.confusion.tolist(),
+        "groups": audit.groups,
+        "suspects": [
+            {"image": each.photo.name, "label": each.label, "suggested": each.answer}
+            for each in findings.suspects
+        ],
+        "contrasts": [
+            {
+                "classes": [classes[k] for k in pair],
+                "part": found.names[found.best] if found and found.is_clear else None,
+            }
+            for pair, found in findings.contrasts.items()
+        ],
+        "files": audit.files,
+        "copies": [{"image": copy.name, "same_as": own.name} for copy, own in audit.copies],
+        "in_two_classes": [[photo.name for photo in each] for each in audit.crossed],
+        "decisions": {each: round(decisions.share(each), 2) for each in DECISIONS},
+        "right_when_accepted": None if right is None else round(right, 2),
     }
     return json.dumps(summary, indent=1)
 
 
-def _as_text(validation: Validation) -> str:
+def _lines(findings: Findings) -> Iterator[str]:
+    validation = findings.validation
     estimate = validation.estimate
     classes = validation.classes.tolist()
-    lines = [f"Accuracy: {estimate}", "", "Named rightly:"]
-    for k, name in enumerate(classes):
-        right = f"{estimate.confusion[k, k]} of {estimate.sizes[k]}"
-        lines.append(f"{estimate.per_class[k]:7.1f}%  {name} ({right})")
+    yield f"Accuracy: {estimate}"
+    yield findings.audit.summary
+    yield f"Decisions: {validation.decisions}"
+
+    yield from ("", "Named rightly:")
+    for k, (name, files) in enumerate(zip(classes, estimate.confusion.sum(axis=1), strict=True)):
+        grouped = "" if files == estimate.sizes[k] else f" files; {estimate.sizes[k]} independent"
+        right = f"{estimate.confusion[k, k]} of {files}{grouped}"
+        yield f"{estimate.per_class[k]:7.1f}%  {name} ({right})"
+
     wrong = estimate.confusion * (1 - np.eye(len(classes), dtype=int))
     confusions = sorted(np.argwhere(wrong).tolist(), key=lambda pair: -wrong[pair[0], pair[1]])
     if confusions:
-        lines += ["", "The most frequent mistakes:"]
-    for true, given in confusions[:MOST_CONFUSIONS]:
-        lines.append(f"{wrong[true, given]:8}  {classes[true]}, taken for {classes[given]}")
-    return "\n".join(lines)
+        yield from ("", "The most frequent mistakes:")
+    for true, given in confusions[:MOST_LISTED]:
+        yield f"{wrong[true, given]:8}  {classes[true]}, taken for {classes[given]}"
+
+    likely = [each for each in findings.suspects if each.is_misfiled]
+    if likely:
+        yield from ("", "Perhaps misfiled, the likeliest first:")
+    for each in likely[:MOST_LISTED]:
+        yield f"  {each.photo.name} looks like {each.answer}"
+    if len(likely) > MOST_LISTED:
+        yield f"  and {len(likely) - MOST_LISTED} more, which --report and --json list"
+    yield from ("", f"Next: {findings.step.reason}", f"  {findings.step.command}")
 
 
 def evaluate(
@@ -75,21 +107,27 @@ def evaluate(
     folds: int | None = None,
     report: Path | None = None,
     as_json: bool = False,
+    labels: Path | None = None,
     **parameters: Any,
 ) -> Validation:
-    """Cross-validate a method on one folder a class, print the result, and write the report."""
+    """Cross-validate a method on a user's images, print the result, and write the report."""
     if report is not None:
         from partwhole.cli.report import check_report, write_report  # slow to import
 
         check_report(report, data)
-    training = load_training_set(method, data, annotations, **parameters)
-    try:
-        validation = _validate(training, folds, with_curve=report is not None)
-    except ValueError as error:
-        raise InputError(f"{data}: {error}") from error
-    note(sharing(training.estimator))
-    print(_as_json(validation) if as_json else _as_text(validation), flush=True)
-    warn_near_chance(validation.estimate, method)
-    if report is not None:
-        note(f"the report is {write_report(report, method, data, training.photos, validation)}")
+    options = parameters.get("descriptor"), parameters.get("words")
+    request = Request(method, data, annotations, labels, *options)
+    with open_training_set(method, data, annotations, labels, **parameters) as training:
+        with said_of(data):
+            validation = _validate(training, folds, with_curve=report is not None)
+        step = next_step(request, validation, training.audit)
+        findings = Findings(request, training.photos, training.audit, validation, step)
+        note(sharing(training.estimator))
+        text = _as_json(findings) if as_json else "\n".join(map(printable, _lines(findings)))
+        try:
+            print(text, flush=True)
+        finally:  # a reader such as `head` may have left, and the report is still wanted
+            warn_near_chance(validation.estimate)
+            if report is not None:
+                note(f"the report is {write_report(report, findings)}")
     return validation

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from partwhole.cli.outputs import printable
+from partwhole.core.arrays import Pixels
 from partwhole.core.errors import InputError
 from partwhole.core.parallel import map_images
 from partwhole.core.specimen import Specimen
@@ -91,19 +92,30 @@ def note_marks(photos: Sequence[Photograph]) -> None:
         note(f"images with points and no box: {boxless}. Their boxes are made from their points")
 
 
-def _problem(photo: Photograph) -> str | None:
+def checked_pixels(photo: Photograph) -> Pixels:
+    """Decode it. InputError says why it cannot be used, if it cannot."""
     if photo.problem:
-        return photo.problem
+        raise InputError(photo.problem)
     try:
         pixels = np.asarray(photo.file)
         check_contrast(pixels)
         if photo.marks is not None:
             photo.marks.check(pixels.shape[:2])
             crop_to_box(Specimen(pixels, photo.marks.enclosure(), photo.marks.points))
-    except MemoryError:
-        return f"{photo.name}: there is not enough memory to read it; shrink it first"
+    except MemoryError as error:
+        cause = "there is not enough memory to read it; shrink it first"
+        raise InputError(f"{photo.name}: {cause}") from error
     except ValueError as error:
-        return f"{photo.name}: {str(error).removeprefix(f'{photo.file.path}: ')}"
+        cause = str(error).removeprefix(f"{photo.file.path}: ")
+        raise InputError(f"{photo.name}: {cause}") from error
+    return pixels
+
+
+def _problem(photo: Photograph) -> str | None:
+    try:
+        checked_pixels(photo)
+    except InputError as error:
+        return str(error)
     return None
 
 

@@ -55,14 +55,15 @@ def _parameters(args: Arguments) -> dict[str, Any]:
 def _train(args: Arguments) -> None:
     from partwhole.cli.train import train
 
-    train(args.method, args.data, args.out, args.annotations, **_parameters(args))
+    train(args.method, args.data, args.out, args.annotations, args.labels, **_parameters(args))
 
 
 def _evaluate(args: Arguments) -> None:
     from partwhole.cli.evaluate import evaluate
 
     options = {"folds": args.folds, "report": args.report, "as_json": args.json}
-    evaluate(args.method, args.data, args.annotations, **options, **_parameters(args))
+    options |= {"labels": args.labels} | _parameters(args)
+    evaluate(args.method, args.data, args.annotations, **options)
 
 
 def _predict(args: Arguments) -> bool:
@@ -101,7 +102,10 @@ def make_parser() -> argparse.ArgumentParser:
         return sub.add_argument
 
     root = "the data root (default: PARTWHOLE_DATA, else the user's cache folder)"
-    marks = "boxes and points for xie or beyond: a COCO keypoints file, or a folder in CUB's layout"
+    marks = (
+        "boxes and points for xie or beyond: COCO keypoints, DeepLabCut's CSV, a TPS file, or a "
+        "folder in CUB's layout"
+    )
 
     add = command("build", _build, "Execute every chapter and render the book.")
     where = "a checkout, or a new folder that first gets the packaged book (default: .)"
@@ -121,7 +125,7 @@ def make_parser() -> argparse.ArgumentParser:
         "for a paper: baseline, paper, controls (the default three), selection; for ommer, "
         "readings too, and for xie, copy; "
         "for beyond: birds, objects (the default two), selection, advice; "
-        "for pretrained: birds, objects, studies (the default three), selection"
+        "for pretrained: birds, objects, studies (the default three), selection, advice"
     )
     add("--only", action="append", metavar="GROUP", help=f"{groups}; may be repeated")
     add("--row", action="append", metavar="NAME", help="one row; may be repeated")
@@ -141,9 +145,13 @@ def make_parser() -> argparse.ArgumentParser:
     add("--json", action="store_true", help="print JSON")
 
     def add_training_set(add: Callable[..., argparse.Action]) -> None:
-        which = "start with objects, or with beyond if you can mark parts"
+        which = "start with objects and --descriptor dinov2, or with beyond if you can mark parts"
         add("method", choices=("ommer", "xie", "beyond", "objects"), help=which)
         add("data", type=Path, metavar="DATA", help="one folder a class, or CUB's layout")
+        table = (
+            "a table with a file, a label and optionally a group in each row, in place of folders"
+        )
+        add("--labels", type=Path, metavar="FILE", help=table)
         add("--annotations", type=Path, metavar="FILE", help=marks)
         add("--seed", type=_between(0), default=0, metavar="S", help="for the codebook and folds")
         size = "the codebook's size (default: the method's)"
@@ -159,7 +167,7 @@ def make_parser() -> argparse.ArgumentParser:
     folds = "each image is held out in one of them (default: 5, or 4 if a class has four images)"
     add("--folds", type=_between(2), metavar="N", help=folds)
     add("--json", action="store_true", help="print JSON")
-    report = "write a page there with the mistakes, a learning curve and the telling parts"
+    report = "write a page there with the mistakes, an audit, a learning curve and the next step"
     add("--report", type=Path, metavar="DIR", help=report)
 
     add = command("train", _train, "Train a method on your own images.", True)

@@ -1,6 +1,7 @@
 """The report of ``partwhole evaluate``: one page that needs no other file, and its tables."""
 
 import io
+import os
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -11,29 +12,31 @@ from typing import Any
 import numpy as np
 from jinja2 import Environment, StrictUndefined
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 from PIL import Image
 
 from partwhole.booktools.figures.evaluation import draw_learning_curve
+from partwhole.cli.advice import CLEAR_RISE, curve_rise
+from partwhole.cli.findings import Findings
 from partwhole.cli.inputs import Photograph
-from partwhole.cli.outputs import check_output
-from partwhole.core.arrays import Pixels
+from partwhole.cli.outputs import check_folder, check_output, check_table, staged
 from partwhole.core.errors import InputError
-from partwhole.core.files import atomic_write
-from partwhole.data.tables import is_table, write_table
-from partwhole.models.contrasts import Contrast, contrast
+from partwhole.core.parallel import map_threads
+from partwhole.data.tables import write_table
 from partwhole.models.validation import Validation, sharing
 
 PAGE = "index.html"
 TABLES = {
-    "classes.csv": ("class", "images", "right", "accuracy"),
+    "classes.csv": ("class", "images", "right", "accuracy", "independent"),
     "confusion.csv": ("class", "answer", "images"),
-    "images.csv": ("image", "class", "answer", "fold"),
+    "images.csv": ("image", "class", "answer", "fold", "group", "confidence", "decision"),
+    "suspects.csv": ("image", "class", "suggested"),
+    "copies.csv": ("image", "same as"),
     "learning_curve.csv": ("training images in a class", "accuracy", "low", "high"),
     "parts.csv": ("first class", "second class", "part", "gap", "pairs in order"),
 }
-MOST_MISTAKES = 12
-MOST_PAIRS = 3
-THUMBNAIL = (360, 360)  # pixels
+THUMBNAIL = 320  # pixels
+MANY_PICTURES = 200  # more get half the side, so that the page stays small
 _CURVE_INCHES = (4.6, 3)
 _SIGNATURE = b'<meta name="generator" content="partwhole evaluate">'
 _HEAD_BYTES = 300
@@ -50,21 +53,28 @@ def check_report(folder: Path, data: Path) -> None:
         raise InputError(f"{folder}: it lies among the images; put the report outside {data}")
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder}: it is a file, and the report needs a folder")
+    check_folder(folder)
     check_output(folder / PAGE, "a page that evaluate wrote", _is_page)
     for name, columns in TABLES.items():
-        is_ours = partial(is_table, columns=columns)
-        check_output(folder / name, "a table that evaluate wrote", is_ours)
+        check_table(folder / name, columns)
 
 
 def _address(content: io.BytesIO, kind: str) -> str:
     return f"data:image/{kind};base64,{b64encode(content.getvalue()).decode()}"
 
 
-def _thumbnail(pixels: Pixels) -> str:
+def _thumbnail(pixels: ArrayLike, side: int = THUMBNAIL) -> str:
     image = Image.fromarray(np.asarray(pixels))
-    image.thumbnail(THUMBNAIL)
-    image.save(content := io.BytesIO(), "JPEG", quality=88)
+    image.thumbnail((side, side))
+    image.save(content := io.BytesIO(), "JPEG", quality=85)
     return _address(content, "jpeg")
+
+
+def _thumbnails(photos: Sequence[Photograph]) -> dict[Photograph, str]:
+    side = THUMBNAIL if len(photos) <= MANY_PICTURES else THUMBNAIL // 2
+    images = [photo.file for photo in photos]
+    made = map_threads(partial(_thumbnail, side=side), images, "drawing the report")
+    return dict(zip(photos, made, strict=True))
 
 
 def _curve(validation: Validation) -> str:
@@ -74,27 +84,33 @@ def _curve(validation: Validation) -> str:
     return _address(content, "png")
 
 
-def _rows(
-    photos: Sequence[Photograph], validation: Validation, contrasts: Sequence[Contrast]
-) -> dict[str, Iterable[Sequence[Any]]]:
+def _rows(findings: Findings) -> dict[str, Iterable[Sequence[Any]]]:
     """The rows of each of ``TABLES``."""
-    classes = validation.classes.tolist()
+    validation = findings.validation
     estimate = validation.estimate
+    classes = validation.classes.tolist()
     counts = estimate.confusion.tolist()
-    answers = zip(photos, validation.labels, validation.answers, validation.folds, strict=True)
+    by_class = estimate.per_class.round(1).tolist(), estimate.sizes.tolist()
+    by_image = (
+        validation.classes[validation.labels],
+        validation.classes[validation.answers],
+        validation.folds + 1,
+        validation.truth.groups + 1,
+        validation.posteriors.max(axis=1).round(4),
+        validation.decisions.each,
+    )
+    names = [photo.name for photo in findings.photos]
     return {
-        "classes.csv": [
-            (name, sum(counts[k]), counts[k][k], round(float(estimate.per_class[k]), 1))
-            for k, name in enumerate(classes)
-        ],
+        "classes.csv": zip(
+            classes, map(sum, counts), np.diag(counts).tolist(), *by_class, strict=True
+        ),
         "confusion.csv": [
             (classes[true], classes[given], counts[true][given])
             for true, given in np.argwhere(estimate.confusion)
         ],
-        "images.csv": [
-            (photo.name, classes[true], classes[given], int(fold) + 1)
-            for photo, true, given, fold in answers
-        ],
+        "images.csv": zip(names, *(column.tolist() for column in by_image), strict=True),
+        "suspects.csv": [(each.photo.name, each.label, each.answer) for each in findings.suspects],
+        "copies.csv": [(copy.name, own.name) for copy, own in findings.audit.copies],
         "learning_curve.csv": [
             np.round([images, each.accuracy, *each.interval], 1).tolist()
             for images, each in validation.curve
@@ -105,38 +121,41 @@ def _rows(
                 found.names[r],
                 *np.round([found.gaps[r], found.ordered[r]], 3).tolist(),
             )
-            for found in contrasts
+            for found in filter(None, findings.contrasts.values())
             for r in found.ranking
         ],
     }
 
 
-def write_report(
-    folder: Path, method: str, data: Path, photos: Sequence[Photograph], validation: Validation
-) -> Path:
-    """Write the page and the tables. Returns the page's path."""
-    pairs = validation.estimate.confused_pairs()[:MOST_PAIRS] if validation.has_regions else []
-    contrasts = [contrast(validation, *pair) for pair in pairs]
-    for name, rows in _rows(photos, validation, contrasts).items():
-        write_table(folder / name, TABLES[name], rows)
-
+def _page(findings: Findings) -> str:
+    validation = findings.validation
+    crossed = [photo for each in findings.audit.crossed for photo in each]
+    folder = findings.request.data.absolute()
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     environment.filters["thumbnail"] = _thumbnail
+    environment.filters["below_data"] = lambda photo: os.path.relpath(photo.file.path, folder)
     template = files("partwhole.cli").joinpath("report.html").read_text(encoding="utf-8")
-    page = environment.from_string(template).render(
-        method=method,
-        data=data,
-        photos=photos,
+    return environment.from_string(template).render(
+        findings=findings,
+        request=findings.request,
+        audit=findings.audit,
         validation=validation,
         estimate=validation.estimate,
+        decisions=validation.decisions,
         classes=validation.classes.tolist(),
         sharing=sharing(validation.models[0]),
-        mistakes=validation.mistakes().tolist(),
-        most_mistakes=MOST_MISTAKES,
+        thumbnails=_thumbnails([*crossed, *(each.photo for each in findings.mistakes)]),
         curve=_curve(validation),
-        pairs=list(zip(pairs, contrasts, strict=True)),
+        rise=curve_rise(validation),
+        clear_rise=CLEAR_RISE,
         tables=TABLES,
     )
-    with atomic_write(folder / PAGE) as stream:
-        stream.write(page.encode(errors="backslashreplace"))
+
+
+def write_report(folder: Path, findings: Findings) -> Path:
+    """Write the page and the tables, all or none. Returns the page's path."""
+    with staged(folder) as scratch:
+        for name, rows in _rows(findings).items():
+            write_table(scratch / name, TABLES[name], rows)
+        (scratch / PAGE).write_bytes(_page(findings).encode(errors="backslashreplace"))
     return folder / PAGE

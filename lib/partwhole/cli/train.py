@@ -1,55 +1,57 @@
 """``partwhole train``."""
 
-import zipfile
-import zlib
 from pathlib import Path
 from typing import Any
 
 from partwhole.cli.inputs import note
-from partwhole.cli.outputs import check_output
-from partwhole.cli.training_set import load_training_set
-from partwhole.core.errors import InputError
+from partwhole.cli.outputs import check_output, printable
+from partwhole.cli.training_set import TrainingSet, open_training_set, said_of
 from partwhole.models import save_model
+from partwhole.models.archive import is_model
 from partwhole.models.estimate import Estimate
+from partwhole.models.linear import LinearClassifier
 from partwhole.models.storage import Classifier
-
-_ADVICE = {
-    "ommer": "try the method objects, or mark some parts and use beyond",
-    "objects": "add images, or mark some parts and use beyond",
-    "xie": "add images, or try the method beyond",
-    "beyond": "add images, and check the marks with predict --explain",
-}
+from partwhole.models.validation import learns_finder
 
 
-def warn_near_chance(estimate: Estimate, method: str) -> None:
+def warn_near_chance(estimate: Estimate) -> None:
     """Say so if the held-out images do not show that the method works."""
     if estimate.is_near_chance:
-        doubt = "the held-out images do not show an accuracy well above chance"
-        note(f"warning: {doubt}; {_ADVICE[method]}")
+        note("warning: the held-out images do not show an accuracy well above chance")
 
 
-def _is_model(path: Path) -> bool:
-    """Whether it is a model of any format, even one that this release cannot load."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return b"partwhole" in archive.read("header.npy")
-    except (zipfile.BadZipFile, KeyError, zlib.error):
-        return False
+def _holds_out_as_evaluate_does(training: TrainingSet) -> bool:
+    """Elsewhere, the images that ``fit`` holds out have helped to shape what answers them."""
+    estimator = training.estimator
+    return isinstance(estimator, LinearClassifier) and not learns_finder(estimator, training.inputs)
 
 
 def train(
-    method: str, data: Path, out: Path, annotations: Path | None, **parameters: Any
+    method: str,
+    data: Path,
+    out: Path,
+    annotations: Path | None = None,
+    labels: Path | None = None,
+    **parameters: Any,
 ) -> Classifier:
-    """Check everything first, then fit a model to one folder a class, store it and judge it."""
-    check_output(out, "a model", _is_model)
-    training = load_training_set(method, data, annotations, **parameters)
-    try:
-        model = training.estimator.fit(training.inputs, training.labels)
-    except ValueError as error:
-        raise InputError(f"{data}: {error}") from error
+    """Check everything first, then fit a model to a user's images, store it and judge it."""
+    check_output(out, "a model", is_model)
+    with (
+        open_training_set(method, data, annotations, labels, **parameters) as training,
+        said_of(data),
+    ):
+        model = training.estimator.fit(training.inputs, training.labels, training.groups)
     save_model(model, out)
-    print(f"Wrote a model of {len(model.classes_)} classes to {out}")
-    print(f"Held-out accuracy: {model.held_out_}")
-    note(f"that is a rough figure, from {model.held_out_.sizes.sum()} images; evaluate is stricter")
-    warn_near_chance(model.held_out_, method)
+    print(f"Wrote a model of {len(model.classes_)} classes to {printable(out)}")
+    print(training.audit.summary)
+    if _holds_out_as_evaluate_does(training):
+        print(f"Held-out accuracy: {model.held_out_}")
+        print(f"Held-out decisions: {model.held_out_decisions_}")
+    else:
+        print("For its accuracy, run partwhole evaluate with the same method and images.")
+    if model.acceptance_ is None:
+        print("It will accept no answer: too few held-out ones were both sure and right.")
+    else:
+        print(f"It will accept familiar images from a confidence of {model.acceptance_:.2f} on.")
+    warn_near_chance(model.held_out_)
     return model

@@ -1,8 +1,10 @@
 """A user's folder, loaded and checked, with the estimator that is to learn from it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -10,12 +12,15 @@ from numpy.typing import NDArray
 
 from partwhole import models
 from partwhole.beyond.mirror import mirror_regions
-from partwhole.cli.inputs import Photograph, find_problems, note, note_marks, photographs
+from partwhole.cli.audit import Audit, audit_collection
+from partwhole.cli.inputs import Photograph, note, note_marks, photographs
+from partwhole.cli.reading import WorkingCopies, read_photographs
+from partwhole.core.arrays import Ints
+from partwhole.core.cache import Cache
 from partwhole.core.errors import InputError
 from partwhole.data.annotations import Annotations, load_annotations
 from partwhole.data.classes import LabelledImages, load_class_folders
 from partwhole.data.labels import load_label_table
-from partwhole.data.problems import refuse
 from partwhole.models.base import check_class_sizes
 from partwhole.models.storage import Classifier
 
@@ -25,21 +30,27 @@ _ON_PARTS = {"xie": models.PartMatchingClassifier, "beyond": models.PartFindingC
 
 @dataclass(frozen=True, eq=False)
 class TrainingSet:
-    """``estimator.fit(inputs, labels)`` trains. Each of ``photos`` has its bare file and name.
+    """``estimator.fit(inputs, labels, groups)`` trains. Each of ``photos`` has its file and name.
 
-    ``groups`` has the group that a table of labels states for each image, or "" where its cell is
-    empty. It is None without such a column.
+    An exact copy of another image of its class is in none of these, but only in the ``audit``.
     """
 
     estimator: Classifier
     photos: list[Photograph]
+    inputs: list[Any]
     labels: NDArray[Any]
-    groups: NDArray[np.str_] | None = None
+    groups: Ints
+    audit: Audit
+    scratch: Path | None = None
 
-    @property
-    def inputs(self) -> list[Any]:
-        """Each image, with whatever marks it has."""
-        return [photo.as_input() for photo in self.photos]
+
+@contextmanager
+def said_of(data: Path) -> Iterator[None]:
+    """Put the user's folder before what an estimator finds wrong with its images."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{data}: {error}") from error
 
 
 def _load_classes(folder: Path, table: Path | None) -> LabelledImages:
@@ -71,10 +82,6 @@ def _note_pairs(names: Sequence[str]) -> None:
     note(f"left and right parts that share a region: {', '.join(pairs) or 'none'}")
 
 
-def _refuse_problems(photos: Sequence[Photograph]) -> None:
-    refuse(list(filter(None, find_problems(photos))))
-
-
 def _estimator(kind: Any, **parameters: Any) -> Classifier:
     """A network is loaded at once, so that a failure is not blamed on the images."""
     if "descriptor" not in parameters:
@@ -84,43 +91,79 @@ def _estimator(kind: Any, **parameters: Any) -> Classifier:
     return estimator
 
 
+def _marked_photographs(
+    method: str, data: Path, source: Path, names: Sequence[str]
+) -> tuple[list[Photograph], list[str]]:
+    """The photographs with their marks, and the names of the parts."""
+    marks = _load_parts(source)
+    photos = photographs(names, marks, points_needed=method == "xie")
+    _note_unused(marks, photos)
+    if not any(photo.has_points or photo.problem for photo in photos):
+        raise InputError(f"{marks.source}: it has points for none of the images in {data}")
+    return photos, list(marks.part_names)
+
+
+def _working_copies(estimator: Classifier, scratch: Path | None) -> WorkingCopies | None:
+    """Two methods begin by shrinking every image, and come back to it several times."""
+    if scratch is None or not isinstance(estimator, tuple(_ON_LABELS.values())):
+        return None
+    return WorkingCopies(Cache(scratch), estimator.get_params()["side"])
+
+
 def load_training_set(
     method: str,
     data: Path,
     annotations: Path | None = None,
     labels: Path | None = None,
+    scratch: Path | None = None,
     **parameters: Any,
 ) -> TrainingSet:
     """Check every image and mark, and make the method's estimator with these parameters.
 
     ``data`` has one folder a class, or CUB's layout, or the images that the table ``labels``
-    lists. What the user should know is printed as a note, and what they must mend raises
-    InputError.
+    lists. ``scratch`` is a folder for shrunken images, which must outlast the training. What the
+    user should know is printed as a note, and what they must mend raises InputError.
     """
     cub_layout = (data / "images.txt").is_file() and (data / "images").is_dir()
     dataset, stated, _ = _load_classes(data / "images" if cub_layout else data, labels)
-    groups = None if stated is None else np.array(stated)
     names = [str(file.path) for file in dataset.images]
-    classes = np.array(dataset.classes)[dataset.labels]
     if method in _ON_LABELS:
         if annotations is not None:
             raise InputError(f"{method} uses no annotations; leave out --annotations")
         photos = photographs(names, None)
-        _refuse_problems(photos)
-        return TrainingSet(_estimator(_ON_LABELS[method], **parameters), photos, classes, groups)
-
-    if annotations is None and not cub_layout:
+        estimator = _estimator(_ON_LABELS[method], **parameters)
+    elif annotations is None and not cub_layout:
         raise InputError(
             f"{method} needs boxes and points: pass --annotations, or use CUB's layout"
         )
-    marks = _load_parts(annotations or data)
-    photos = photographs(names, marks, points_needed=method == "xie")
-    _note_unused(marks, photos)
-    _refuse_problems(photos)
-    if not any(photo.has_points for photo in photos):
-        raise InputError(f"{marks.source}: it has points for none of the images in {data}")
-    note_marks(photos)
+    else:
+        photos, part_names = _marked_photographs(method, data, annotations or data, names)
+        estimator = _estimator(_ON_PARTS[method], part_names=part_names, **parameters)
+
+    read = read_photographs(photos, _working_copies(estimator, scratch))
+    if method in _ON_PARTS:
+        note_marks(photos)
     if method == "beyond":
-        _note_pairs(marks.part_names)
-    estimator = _estimator(_ON_PARTS[method], part_names=list(marks.part_names), **parameters)
-    return TrainingSet(estimator, photos, classes, groups)
+        _note_pairs(part_names)
+    kept, groups, audit = audit_collection(read, dataset.labels, stated)
+    return TrainingSet(
+        estimator,
+        photos=[photos[index] for index in kept],
+        inputs=[read[index].input for index in kept],
+        labels=np.array(dataset.classes)[dataset.labels[kept]],
+        groups=groups,
+        audit=audit,
+        scratch=scratch,
+    )
+
+
+@contextmanager
+def open_training_set(
+    method: str, data: Path, annotations: Path | None, labels: Path | None, **parameters: Any
+) -> Iterator[TrainingSet]:
+    """``load_training_set``, with a scratch folder for as long as it is open."""
+    with TemporaryDirectory(prefix="partwhole-") as folder:
+        training = load_training_set(method, data, annotations, labels, Path(folder), **parameters)
+        for warning in training.audit.warnings:
+            note(warning)
+        yield training

@@ -1,0 +1,53 @@
+"""All that ``evaluate`` has found, under the user's names, for the terminal and for the report."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from partwhole.cli.advice import Request, Step
+from partwhole.cli.audit import Audit
+from partwhole.cli.inputs import Photograph
+from partwhole.models.contrasts import Contrast, confused_contrasts
+from partwhole.models.validation import Validation
+
+
+class Mistake(NamedTuple):
+    """An image whose held-out answer is not its label, and whether the label is likelier wrong."""
+
+    photo: Photograph
+    label: Any
+    answer: Any
+    is_misfiled: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """``photos`` are in the order of the validation's images."""
+
+    request: Request
+    photos: Sequence[Photograph]
+    audit: Audit
+    validation: Validation
+    step: Step
+
+    def _mistake(self, image: int) -> Mistake:
+        validation = self.validation
+        label, answer = validation.classes[[validation.labels[image], validation.answers[image]]]
+        is_misfiled = bool(validation.is_misfiled[image])
+        return Mistake(self.photos[image], label.item(), answer.item(), is_misfiled)
+
+    @cached_property
+    def mistakes(self) -> list[Mistake]:
+        """All of them, the worst first."""
+        return list(map(self._mistake, self.validation.mistakes()))
+
+    @cached_property
+    def suspects(self) -> list[Mistake]:
+        """Those that are likeliest to be misfiled, in that order."""
+        return list(map(self._mistake, self.validation.suspects()))
+
+    @cached_property
+    def contrasts(self) -> dict[tuple[int, int], Contrast | None]:
+        """For the most confused pairs of classes."""
+        return confused_contrasts(self.validation)

@@ -1,0 +1,79 @@
+"""The one pass in which training decodes each file: to check it, to sketch it, and to shrink it."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from partwhole.cli.inputs import Photograph, checked_pixels
+from partwhole.core.arrays import Pixels
+from partwhole.core.cache import Cache
+from partwhole.core.errors import InputError
+from partwhole.core.keys import Keyed
+from partwhole.core.parallel import map_images
+from partwhole.data.images import ImageFile
+from partwhole.data.problems import refuse
+from partwhole.features.copies import Sketch, sketch
+from partwhole.ommer.scene import LONGEST_SIDE, prepare
+
+
+class WorkingCopies(NamedTuple):
+    """Where images are kept at the ``side`` that a method works at."""
+
+    cache: Cache
+    side: int | None
+
+
+@dataclass(frozen=True)
+class Shrunken(Keyed):
+    """An image file that is read from its working copy, if it has one on this machine."""
+
+    file: ImageFile
+    digest: str
+    copies: WorkingCopies | None
+
+    @property
+    def key(self) -> str:
+        return self.digest
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Pixels:
+        if self.copies is None:
+            return self.file.__array__(dtype, copy)
+        pixels = self.copies.cache.fetch(self.digest, partial(prepare, self.file, self.copies.side))
+        return np.array(pixels, dtype=dtype, copy=copy)
+
+
+class Read(NamedTuple):
+    """A usable photograph, what an estimator takes for it, and a digest and a sketch of it."""
+
+    photo: Photograph
+    input: Any
+    digest: str
+    sketch: Sketch
+
+
+def _read(copies: WorkingCopies | None, photo: Photograph) -> Read | str:
+    try:
+        pixels = np.ascontiguousarray(checked_pixels(photo))
+    except InputError as error:
+        return str(error)
+    hashed = hashlib.sha256(str(pixels.shape).encode())
+    hashed.update(pixels.data)
+    digest = hashed.hexdigest()
+    if copies is None:
+        return Read(photo, photo.as_input(), digest, sketch(pixels))
+    is_large = max(pixels.shape) > LONGEST_SIDE
+    if is_large:
+        copies.cache.fetch(digest, partial(prepare, pixels, copies.side))
+    shrunken = Shrunken(photo.file, digest, copies if is_large else None)
+    return Read(photo, shrunken, digest, sketch(pixels))
+
+
+def read_photographs(photos: Sequence[Photograph], copies: WorkingCopies | None) -> list[Read]:
+    """Read them all, or raise InputError with every one that cannot be used."""
+    results = map_images(partial(_read, copies), photos, label="reading images")
+    refuse([each for each in results if isinstance(each, str)])
+    return [each for each in results if isinstance(each, Read)]
