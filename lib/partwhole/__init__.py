@@ -5,4 +5,4 @@ stages of ``partwhole.ommer`` and ``partwhole.xie``, and ``partwhole.features.fi
 else serves the book and the command, and may change.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -5,20 +5,19 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from sklearn.base import clone
-from sklearn.metrics import confusion_matrix
 
 from partwhole import models
 from partwhole.core.parallel import workers
 from partwhole.core.places import committed_results
 from partwhole.core.runner import caching
 from partwhole.data import manifest
-from partwhole.experiments.ours.selection import FIRST_DESIGN
+from partwhole.experiments.ours.objects import score_together
 from partwhole.experiments.records import read_record
+from partwhole.experiments.refit import fit_copy
 from partwhole.experiments.rows import ROWS
 from partwhole.experiments.run import Run, measure
 from partwhole.experiments.xie import studies
 from partwhole.experiments.xie.protocol import with_codebook
-from partwhole.models.objects import ObjectVariant
 from toy_network import ToyNetwork
 from worlds import write_arrangements, write_birds
 
@@ -119,19 +118,19 @@ def test_the_box_and_bare_rows_cannot_see_a_test_images_annotations(runs, measur
         assert {row for row in true if np.array_equal(seen[row], true[row])} == blind
 
 
-def test_the_search_scores_a_design_as_that_designs_own_fit_does(runs, measured):
+def test_designs_that_share_their_kernels_answer_as_their_own_fits_do(runs, measured):
     # With labels that mean nothing, only the same computation gives the same answers.
     data = runs["caltech101"].dataset
-    run = Run(replace(data, labels=np.arange(len(data)) % 3), training_images=4)
-    record = measured("ours.selection.objects", run)
-    used = record["used"]
-    trial = record.about["parameters"]["trials"][-1]
-    channels = [each for each in FIRST_DESIGN.channels if each.kind in trial["channels"]]
-    estimator = small("ours.caltech").estimator
-    estimator.set_params(variant=ObjectVariant(channels, trial["terms"]))
-    estimator.fit(run.chosen(used), run.dataset.labels[used])
-    searched = confusion_matrix(record["labels"][used], record["held_out"][-1])
-    np.testing.assert_array_equal(searched, estimator.held_out_.confusion)
+    run = Run(replace(data, labels=np.arange(len(data)) % 3), splits=1, training_images=4)
+    names = ["ours.caltech", "ours.caltech.default", "ours.caltech.one_scale"]
+    designs = [run.prepared(small(name).estimator) for name in names]
+    score_together(run, designs)
+    for name, design in zip(names, designs, strict=True):
+        record = measured(name, run)
+        (line,) = record["predicted"]
+        model = fit_copy(design, run.chosen(line < 0), run.dataset.labels[line < 0])
+        np.testing.assert_array_equal(model.predict(run.chosen(line >= 0)), line[line >= 0])
+        assert record.about["parameters"]["length"] == len(model.model_.weights)
 
 
 @pytest.mark.parametrize(

@@ -26,8 +26,8 @@ class Trial(NamedTuple):
 
 
 def fit_copy(estimator: Any, items: Sequence[Any], labels: Ints) -> Any:
-    """A fitted copy of the estimator."""
-    return clone(estimator).fit(items, labels)
+    """A fitted copy of the estimator. A benchmark takes all its images for independent."""
+    return clone(estimator).fit(items, labels, groups=range(len(items)))
 
 
 def fitted(run: Run, estimator: Any, train: Bools) -> Any:

@@ -13,6 +13,7 @@ from partwhole.data import manifest
 from partwhole.data.dataset import Dataset
 from partwhole.experiments.costs import announce
 from partwhole.experiments.ours.advice import show_strangers
+from partwhole.experiments.ours.objects import score_design, score_together
 from partwhole.experiments.pretrained.trials import MOST_DRAWS
 from partwhole.experiments.records import Record, read_record
 from partwhole.experiments.rows import TABLE, find_row
@@ -116,6 +117,7 @@ def run_rows(rows: Sequence[Row], run: Run, cache: Path, out: Path) -> None:
     with caching(cache):
         sharing = [run.prepared(r.estimator) for r in rows if isinstance(r.protocol, SharedGram)]
         segment_together(run.items, sharing)
+        score_together(run, [run.prepared(r.estimator) for r in rows if r.protocol is score_design])
         for row in rows:
             print(_summary(row.name, measure(row, run, out)), flush=True)
 

@@ -66,21 +66,3 @@ def bird_notes(run: Run, trials: Sequence[Trial]) -> Outcome:
         "length": len(model.weights),
     }
     return Outcome(parameters, {} if has_points(trial.shown[0]) else score_poses(run, trial))
-
-
-def object_notes(_: Run, trials: Sequence[Trial]) -> Outcome:
-    """The channels and the terms, with the weights that each split chose for them."""
-    model = trials[0].estimator.model_
-    channels = model.representation.channels
-    kinds = {number: channel.kind for number, channel in enumerate(channels)}
-    weights = [
-        {kinds.get(name, name): weight for name, weight in trial.estimator._mixture.items()}
-        for trial in trials
-    ]
-    parameters = {
-        "channels": channels,
-        "terms": model.representation.terms,
-        "weights": weights,
-        "length": len(model.weights),
-    }
-    return Outcome(parameters, {})

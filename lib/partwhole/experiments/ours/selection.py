@@ -13,15 +13,20 @@ from sklearn.base import clone
 
 from partwhole.beyond.objects import COLOUR, EDGES, SHAPE, UNSIGNED
 from partwhole.core.arrays import Bools, Ints
+from partwhole.core.parallel import map_threads
+from partwhole.experiments.ours.objects import SharedKernels
 from partwhole.experiments.records import class_mean
 from partwhole.experiments.run import Outcome, Run
 from partwhole.experiments.splits import caltech_splits
 from partwhole.experiments.statistics import answers_difference
+from partwhole.learning.balanced import solve_dual, tune_kernels
 from partwhole.learning.folds import folds
-from partwhole.learning.mixing import FOLDS, Kernels
+from partwhole.learning.groups import GroupedLabels
+from partwhole.learning.held_out import join_folds
 from partwhole.models.finding import FindingVariant, PartFindingClassifier
-from partwhole.models.objects import ObjectClassifier, ObjectVariant, piece_kernels
+from partwhole.models.objects import ObjectClassifier, ObjectVariant
 
+FOLDS = 3
 STUDIED_SPECIES = 40  # at most, spread evenly over the list, which is every fifth of CUB's
 FIRST_DESIGN = ObjectVariant((SHAPE, UNSIGNED, EDGES, COLOUR), ("patches", "leaves", "whole"))
 
@@ -99,18 +104,21 @@ def select_objects(run: Run, estimator: ObjectClassifier) -> Outcome:
     Each of the ``SIMPLIFICATIONS`` is tried once, in order, on the design as it then stands. It is
     accepted unless the first design is clearly better: unless the paired 95% interval of that one's
     lead lies above zero. As all are set against the first design, small losses cannot pile up.
-    Every design chooses its own weights, as its ``fit`` would.
+    Every design chooses its own weights and penalty on all these images, as its ``fit`` would.
     """
     (split,) = caltech_splits(run, 1)
     tried = _Trials.on(run, split.train)
+    truth = GroupedLabels.independent(tried.labels)
     everything = replace(FIRST_DESIGN, terms=(*FIRST_DESIGN.terms, "grid"))
     encoder = clone(estimator).set_params(variant=everything)
-    kernels, _ = piece_kernels(*encoder._fit_vectors(run.chosen(split.train), run.seed))
+    shared = SharedKernels([encoder], run.chosen(split.train), run.seed)
 
     def answers_of(design: ObjectVariant) -> Ints:
-        channels = map(everything.channels.index, design.channels)
-        own: Kernels = {(c, term): kernels[c, term] for c in channels for term in design.terms}
-        return estimator._weigh(own, tried.labels, run.seed).scores.argmax(axis=1)
+        kernels = shared.of_design(clone(estimator).set_params(variant=design))
+        settings = tune_kernels(kernels, truth, estimator.C, run.seed).settings
+        splits = folds(tried.labels, FOLDS, run.seed)
+        scores = map_threads(lambda train: solve_dual(kernels, truth, settings, train)[1], splits)
+        return join_folds(splits, scores, truth).scores.argmax(axis=1)
 
     chosen = FIRST_DESIGN
     first_answers = answers_of(chosen)
@@ -138,7 +146,8 @@ def climb_ladder(
         representation, vectors = candidate._fit_vectors(run.chosen(tried.used), run.seed)
         answers = np.empty_like(labels)
         for train in folds(labels, FOLDS, run.seed):
-            model = candidate._fit_scorer(representation, vectors[train], labels[train], run.seed)
+            known = GroupedLabels.independent(labels[train])
+            model = candidate._fit_scorer(representation, vectors[train], known, run.seed)
             answers[~train] = model.score_vectors(vectors[~train]).sum(axis=1).argmax(axis=1)
         tried.add(step, answers, channels=design.channels, root=design.power)
     return tried.outcome(run)

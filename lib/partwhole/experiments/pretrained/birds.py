@@ -56,9 +56,12 @@ def _poolings(
     look = survey.main
     patches = len(look.places)
     at_points = part_target(look, specimen, regions)[:-1]
+    on_object = at_points.max(axis=0, keepdims=True)
     members = {
         "the mean": np.ones((1, patches)),
         "a grid": grid_cells(patches, GRID),
+        "the object alone": on_object,
+        "a grid on the object": on_object * grid_cells(patches, GRID),
         "true parts": at_points,
         "found parts": attention(survey.maps[:-1], SHARPNESS),
     }
@@ -81,7 +84,7 @@ def compare_poolings(run: Run, estimator: PretrainedClassifier) -> Outcome:
     def poolings(specimens: Sequence[Specimen]) -> list[Arrays]:
         return [_poolings(*seen, finder.regions, groups) for seen in _seen(finder, specimens)]
 
-    tried.add_pooled(in_batches(finder.network, poolings, run.chosen(tried.used)), estimator.C)
+    tried.add_pooled(in_batches(finder.network, poolings, run.chosen(tried.used)))
     return tried.outcome(groups=groups, **network_notes(estimator))
 
 

@@ -93,7 +93,7 @@ def compare_compositions(moved: bool, run: Run, estimator: PretrainedClassifier)
     if moved:
         corners = np.random.default_rng(run.seed).integers(4, size=len(images)).tolist()
         images = list(map(Moved, images, corners))
-    looks = look_at(estimator.network, images, [whole if moved else centre] * len(images))
+    looks = look_at(estimator.network, images, [whole] * len(images))
 
     words = _learn_clusters(looks, run.seed)
     touching = sum(contacts(assign(look.tokens, words)) for look in looks)
@@ -102,5 +102,5 @@ def compare_compositions(moved: bool, run: Run, estimator: PretrainedClassifier)
         "merges": merged,
         "random merges": random_groups(merged, CLUSTERS, run.seed),
     }
-    tried.add_pooled([_poolings(look, words, groups) for look in looks], estimator.C)
+    tried.add_pooled([_poolings(look, words, groups) for look in looks])
     return tried.outcome(groups=groups, **network_notes(estimator))

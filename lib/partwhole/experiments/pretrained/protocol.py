@@ -14,10 +14,12 @@ from partwhole.core.arrays import Bools, Floats, Ints
 from partwhole.experiments.refit import Trial, milliseconds
 from partwhole.experiments.run import Outcome, Protocol, Run
 from partwhole.experiments.splits import Split, prediction_arrays
+from partwhole.learning.balanced import PENALTY
 from partwhole.learning.folds import shuffled_ranks
+from partwhole.learning.groups import GroupedLabels
 from partwhole.models.linear import LinearModel
 from partwhole.models.pretrained import PretrainedClassifier
-from partwhole.pretrained.representation import Guided
+from partwhole.pretrained.representation import Guided, Representation
 
 FEW = (1, 5)  # images a class
 FEW_DRAWS = 5
@@ -27,7 +29,13 @@ MOST_OF_A_CLASS = 50  # images of Caltech-101
 def network_notes(estimator: PretrainedClassifier) -> dict[str, Any]:
     """Which network ran, and how."""
     network = estimator.network
-    return {"network": {"name": network.name, "sha256": network.checksum, **network.arithmetic}}
+    return {"network": network.identity | network.arithmetic}
+
+
+def _design(representation: Representation) -> Any:
+    if isinstance(representation, Guided):
+        return representation.design
+    return {"view": representation.view, "side": representation.side}
 
 
 @dataclass(frozen=True)
@@ -78,8 +86,8 @@ class FewAndAll:
         train = splits[0].train
 
         def learn(own: _Described, among: Bools | slice = slice(None)) -> LinearModel:
-            known, labels = own.known[among], own.labels[among]
-            return estimator._fit_scorer(own.representation, known, labels, run.seed)
+            truth = GroupedLabels.independent(own.labels[among])
+            return estimator._fit_scorer(own.representation, own.known[among], truth, run.seed)
 
         draws = [(size, number) for size in FEW for number in run.split_numbers(FEW_DRAWS)]
         few = [shuffled_ranks(first.labels, run.seed, number) < size for size, number in draws]
@@ -92,8 +100,8 @@ class FewAndAll:
         timed.model_ = models[0]
         representation = first.representation
         parameters = network_notes(estimator) | {
-            "C": estimator.C,
-            "design": representation.design if isinstance(representation, Guided) else None,
+            "C": [model.settings[PENALTY] for model in models],
+            "design": _design(representation),
             "length": len(models[0].weights),
             "milliseconds": milliseconds(Trial(timed, ~train, [*map(bare, run.chosen(~train))])),
         }

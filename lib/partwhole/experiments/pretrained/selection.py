@@ -1,6 +1,6 @@
-"""The search that chooses the design for bare birds, on training images.
+"""The searches that choose the plain view and the guided design, on training images.
 
-All its trials share the finder's teachers, whose marks are used and whose labels are not.
+All the designs share the finder's teachers, whose marks are used and whose labels are not.
 """
 
 from dataclasses import replace
@@ -10,12 +10,16 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
+from partwhole.beyond.birds import bare
 from partwhole.core.arrays import Bools, Floats
 from partwhole.experiments.pretrained.protocol import network_notes
-from partwhole.experiments.pretrained.trials import Answering, Trials
+from partwhole.experiments.pretrained.trials import Trials, gram_of
 from partwhole.experiments.run import Outcome, Run
+from partwhole.features.looks import SIDE
+from partwhole.features.pooling import unit_length
+from partwhole.features.views import VIEWS, class_tokens
 from partwhole.models.pretrained import PretrainedClassifier
-from partwhole.pretrained.representation import Design, Guided
+from partwhole.pretrained.representation import Design, Framing, Guided
 
 # CUB's list keeps relatives together. These have its sparrows, swallows and terns.
 FIRST_SPECIES = 100
@@ -24,12 +28,12 @@ FIRST_DESIGN = Design(
     glance=112, margin=1.2, close=112, share=0.45, glance_weight=0.3, close_weight=0.3,
     parts_weight=0.3,
 )  # fmt: skip
-FIRST_PENALTY = 1.0
 _UNWEIGHTED: dict[str, Any] = {"glance_weight": 1, "close_weight": 1, "parts_weight": 1}
 # Each setting, with its values. The sizes of the looks were fixed beforehand, for their cost.
 _WEIGHTS = [(name, (0, 0.1, 0.3, 0.6, 1)) for name in _UNWEIGHTED]
-_PENALTIES = ("C", (0.03, 0.1, 0.3, 1, 3))
-QUESTIONS = (_PENALTIES, *_WEIGHTS, ("share", (0.3, 0.6)), *_WEIGHTS, _PENALTIES)
+QUESTIONS = (*_WEIGHTS, ("share", (0.3, 0.6)), *_WEIGHTS)
+# For the one plain look. The last costs as much as the three guided looks.
+FRAMINGS = (*(Framing(view, SIDE) for view in VIEWS), Framing("proportional", 280))
 
 
 def look_alikes(run: Run) -> Bools:
@@ -47,15 +51,16 @@ def guided(run: Run, estimator: PretrainedClassifier) -> Guided:
     return representation
 
 
-def answering(estimator: PretrainedClassifier, vectors: Floats, tried: Trials) -> Answering:
-    """The estimator's own SVM on the used images' vectors."""
-    labels = tried.labels
-
-    def answers(train: Bools) -> Any:
-        scorer = estimator._fit_scorer(None, vectors[train], labels[train], tried.run.seed)
-        return scorer.score_vectors(vectors[~train]).sum(axis=1).argmax(axis=1)
-
-    return answers
+def select_view(run: Run, estimator: PretrainedClassifier) -> Outcome:
+    """Of the ``FRAMINGS`` that show the whole photograph, the best on average over the sizes."""
+    tried = Trials(run, look_alikes(run))
+    images = list(map(bare, run.chosen(tried.used)))
+    means = {}
+    for framing in FRAMINGS:
+        tokens = unit_length(class_tokens(estimator.network, images, *framing))
+        means[framing] = tried.add(f"{framing.view}, {framing.side}", gram_of(tokens)).mean()
+    chosen = max((each for each in FRAMINGS if each.view != "centre"), key=means.__getitem__)
+    return tried.outcome(chosen=chosen._asdict(), **network_notes(estimator))
 
 
 def select_design(run: Run, estimator: PretrainedClassifier) -> Outcome:
@@ -65,7 +70,7 @@ def select_design(run: Run, estimator: PretrainedClassifier) -> Outcome:
     """
     tried = Trials(run, look_alikes(run))
     steps: list[dict[str, Any]] = []
-    is_control = estimator.variant is not None and estimator.variant.fixed
+    is_control = isinstance(estimator.variant, Design) and estimator.variant.fixed
 
     @cache
     def blocks(design: Design) -> tuple[Floats, int]:
@@ -74,13 +79,12 @@ def select_design(run: Run, estimator: PretrainedClassifier) -> Outcome:
         return representation.vectors(run.chosen(tried.used)) / design.scales(regions), regions
 
     def score(name: str, settings: dict[str, Any]) -> Floats:
-        design = Design(**{key: value for key, value in settings.items() if key != "C"})
+        design = Design(**settings)
         unweighted, regions = blocks(replace(design, **_UNWEIGHTED))
-        candidate = clone(estimator).set_params(C=settings["C"])
-        vectors = unweighted * design.scales(regions)
-        return tried.add(f"{len(steps)}: {name}", answering(candidate, vectors, tried)).mean(axis=0)
+        gram = gram_of(unweighted * design.scales(regions))
+        return tried.add(f"{len(steps)}: {name}", gram).mean(axis=0)
 
-    chosen: dict[str, Any] = vars(FIRST_DESIGN) | {"fixed": is_control, "C": FIRST_PENALTY}
+    chosen: dict[str, Any] = vars(FIRST_DESIGN) | {"fixed": is_control}
     best = score("the first design", chosen)
     steps.append({"setting": None, "value": None, "accepted": True})
     for setting, values in QUESTIONS:

@@ -4,7 +4,7 @@ A study's record has the names of its ``trials``, and ``class_scores`` (trials, 
 percentage of each class's other ``used`` images that were named rightly, averaged over the draws.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -16,29 +16,24 @@ from partwhole.core.parallel import map_threads
 from partwhole.experiments.records import Record
 from partwhole.experiments.run import Outcome, Run
 from partwhole.experiments.statistics import Difference, mean_gap
+from partwhole.learning.balanced import PENALTIES, PENALTY, Kernels, solve_dual
 from partwhole.learning.folds import random_split
+from partwhole.learning.groups import GroupedLabels
 from partwhole.learning.kernels import add_gram
-from partwhole.learning.mixing import centre
-from partwhole.learning.svm import split_scores
+from partwhole.learning.tuning import Settings, tune
 
 DRAWS = {1: 10, 5: 5, 20: 2}  # for each number of images a class
 MOST_DRAWS = max(DRAWS.values())
+TUNING_SIZE = 5  # images a class, on whose first draw a trial chooses its penalty for all sizes
 BESIDE = 0.3  # the weight of a kernel that is added to the class token's
 CLASS_TOKEN = "class token"
-
-# Given which images are to be learned from, the answers for the others.
-Answering = Callable[[Bools], Ints]
+_POOLED = "pooled"
 
 
-def kernel_of(vectors: Floats) -> Floats:
-    """The centred Gram matrix of each image's joined vectors. No label enters it."""
+def gram_of(vectors: Floats) -> Floats:
+    """The Gram matrix of each image's joined vectors."""
     flat = vectors.reshape(len(vectors), -1)
-    return centre(add_gram(np.zeros((len(flat), len(flat)), np.float32), flat))[0]
-
-
-def beside(class_kernel: Floats, other: Floats) -> Floats:
-    """The kernel of the class token, with another joined to it."""
-    return (class_kernel + np.float32(BESIDE) * other) / np.float32(1 + BESIDE)
+    return add_gram(np.zeros((len(flat), len(flat)), np.float32), flat)
 
 
 def with_class_token(name: str) -> str:
@@ -60,38 +55,45 @@ class Trials:
         """Of the used images, counted from zero."""
         return np.unique(self.run.dataset.labels[self.used], return_inverse=True)[1]
 
-    def _draw(self, answering: Answering, size: int, number: int) -> Floats:
+    def _settings(self, kernels: Kernels) -> Settings:
+        drawn = random_split(self.labels, TUNING_SIZE, self.run.seed, 0)
+        own = {key: gram[np.ix_(drawn, drawn)] for key, gram in kernels.items()}
+        truth = GroupedLabels.independent(self.labels[drawn])
+
+        def learner(settings: Settings, train: Bools) -> Floats:
+            return solve_dual(own, truth, settings, train)[1]
+
+        return tune(learner, {PENALTY: PENALTIES, _POOLED: [BESIDE]}, truth, self.run.seed).settings
+
+    def _draw(self, kernels: Kernels, settings: Settings, size: int, number: int) -> Floats:
         labels = self.labels
         train = random_split(labels, size, self.run.seed, number)
+        _, scores = solve_dual(kernels, GroupedLabels.independent(labels), settings, train)
         asked = labels[~train]
-        return 100 * np.bincount(asked, answering(train) == asked) / np.bincount(asked)
+        return 100 * np.bincount(asked, scores.argmax(axis=1) == asked) / np.bincount(asked)
 
-    def add(self, name: str, answering: Answering) -> Floats:
-        """Score a design, and return its (sizes, classes)."""
+    def add(self, name: str, gram: Floats, beside: Floats | None = None) -> Floats:
+        """Score the SVM on a Gram matrix of the used images, or two. Returns (sizes, classes)."""
+        kernels: Kernels = {("main",): gram} | ({} if beside is None else {(_POOLED,): beside})
+        draw = partial(self._draw, kernels, self._settings(kernels))
         draws = [
-            map_threads(partial(self._draw, answering, size), self.run.split_numbers(count))
+            map_threads(partial(draw, size), self.run.split_numbers(count))
             for size, count in self.draws.items()
         ]
         self.scores[name] = np.array([np.mean(own, axis=0) for own in draws])
         return self.scores[name]
 
-    def add_kernel(self, name: str, gram: Floats, penalty: float) -> None:
-        """Score the SVM on a Gram matrix of the used images."""
-        labels = self.labels
-        self.add(name, lambda train: split_scores(gram, train, labels[train], penalty).argmax(1))
-
-    def add_pooled(self, lines: Sequence[Arrays], C: float) -> None:
+    def add_pooled(self, lines: Sequence[Arrays]) -> None:
         """Score the class token, and then each other kind of vector, alone and beside it.
 
-        ``lines`` has each used image's vectors, by name.
+        ``lines`` has each used image's vectors by name, and the class token first.
         """
-        vectors = {name: np.array([line[name] for line in lines]) for name in lines[0]}
-        class_kernel = kernel_of(vectors.pop(CLASS_TOKEN))
-        self.add_kernel(CLASS_TOKEN, class_kernel, C)
-        for name, own in vectors.items():
-            kernel = kernel_of(own)
-            self.add_kernel(name, kernel, C)
-            self.add_kernel(with_class_token(name), beside(class_kernel, kernel), C)
+        grams = ((name, gram_of(np.array([line[name] for line in lines]))) for name in lines[0])
+        _, of_class_token = next(grams)
+        self.add(CLASS_TOKEN, of_class_token)
+        for name, gram in grams:
+            self.add(name, gram)
+            self.add(with_class_token(name), of_class_token, gram)
 
     def outcome(self, **parameters: Any) -> Outcome:
         """The record's content, with whatever else the study has to say."""

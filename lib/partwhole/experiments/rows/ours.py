@@ -6,19 +6,15 @@ from typing import Any
 
 from partwhole.beyond import birds, objects
 from partwhole.experiments.ours.advice import show_strangers, vary_marks
-from partwhole.experiments.ours.notes import as_own_box, bird_notes, object_notes, with_box
+from partwhole.experiments.ours.notes import as_own_box, bird_notes, with_box
+from partwhole.experiments.ours.objects import score_design
 from partwhole.experiments.ours.selection import FIRST_DESIGN, climb_ladder, select_objects
 from partwhole.experiments.refit import Refit, as_annotated
 from partwhole.experiments.run import Row
-from partwhole.experiments.splits import (
-    SIDE_SPLITS,
-    caltech_splits,
-    fixed_split,
-)
+from partwhole.experiments.splits import fixed_split
 from partwhole.models.finding import FindingVariant, PartFindingClassifier
 from partwhole.models.objects import ObjectClassifier
 
-OBJECTS = Refit(partial(caltech_splits, count=SIDE_SPLITS), object_notes)
 UNTURNED = replace(birds.SHAPE, turn=False)
 ONE_SCALE = replace(UNTURNED, scales=UNTURNED.scales[1:2])
 TWO_CHANNELS = (objects.SHAPE, objects.COLOUR)
@@ -39,7 +35,7 @@ def _birds(name: str, show: Any = as_annotated, **variant: Any) -> Row:
 def _objects(name: str, **changes: Any) -> Row:
     """The first design, which has the compositions, or a change to it."""
     estimator = ObjectClassifier(variant=replace(FIRST_DESIGN, **changes))
-    return Row(f"ours.{name}", "caltech101", OBJECTS, estimator, "objects")
+    return Row(f"ours.{name}", "caltech101", score_design, estimator, "objects")
 
 
 OUR_ROWS = [
@@ -49,7 +45,7 @@ OUR_ROWS = [
     _birds("nothing.no_finder", as_own_box),
     _birds("box.mean_pose", with_box, mean_pose=True),
     *(_birds(f"parts.{step}", **vars(design)) for step, design in LADDER.items()),
-    Row("ours.caltech.default", "caltech101", OBJECTS, ObjectClassifier(), "objects"),
+    Row("ours.caltech.default", "caltech101", score_design, ObjectClassifier(), "objects"),
     _objects("caltech"),
     _objects(
         "caltech.one_scale",

@@ -5,7 +5,7 @@ from functools import partial
 from partwhole.experiments.pretrained.birds import compare_poolings, vary_teachers
 from partwhole.experiments.pretrained.objects import compare_compositions
 from partwhole.experiments.pretrained.protocol import Capped, FewAndAll
-from partwhole.experiments.pretrained.selection import select_design
+from partwhole.experiments.pretrained.selection import select_design, select_view
 from partwhole.experiments.run import Protocol, Row
 from partwhole.experiments.splits import SIDE_SPLITS, caltech_splits, fixed_split
 from partwhole.models.pretrained import PretrainedClassifier
@@ -22,11 +22,13 @@ def _row(name: str, data: str, protocol: Protocol, group: str, design: Design | 
 PRETRAINED_ROWS = [
     _row("cub.nothing.plain", "cub", FewAndAll(fixed_split), "birds"),
     _row("cub.nothing", "cub", GUIDED, "birds"),
+    _row("cub.nothing.object", "cub", GUIDED, "birds", Design(close_weight=0, parts_weight=0)),
     _row("caltech.plain", "caltech101", OBJECTS, "objects"),
     _row("study.parts", "cub", compare_poolings, "studies"),
     _row("study.finder", "cub", vary_teachers, "studies"),
     _row("study.centred", "caltech101", Capped(partial(compare_compositions, False)), "studies"),
     _row("study.moved", "caltech101", Capped(partial(compare_compositions, True)), "studies"),
+    _row("selection.view", "cub", select_view, "selection"),
     _row("selection", "cub", select_design, "selection"),
     _row("selection.fixed", "cub", select_design, "selection", Design(fixed=True)),
 ]
