@@ -4,7 +4,9 @@ import shutil
 
 import numpy as np
 import pytest
+from PIL import Image
 
+from partwhole.data import images
 from worlds import write_arrangements, write_birds
 
 
@@ -21,8 +23,17 @@ def test_the_json_and_the_tables_agree(run, tmp_path, method):
     options = "--words", 12, "--json", "--report", report
     status, out, err = run("evaluate", method, tmp_path / "photos", *options)
     found = json.loads(out)
-    assert status == 0 and "The folds share" in err and "fold 4 of 4" in err
-    assert list(found) == ["accuracy", "interval", "chance", "classes", "per_class", "confusion"]
+    assert status == 0 and "The folds share" in err
+    assert list(found)[:6] == [
+        "accuracy",
+        "interval",
+        "chance",
+        "classes",
+        "per_class",
+        "confusion",
+    ]
+    assert found["groups"] == found["files"] == 12 and len(found["contrasts"]) == 3
+    assert method == "objects" or {each["part"] for each in found["contrasts"]} == {None}
     assert found["classes"] == sorted(names) and found["chance"] == 33.33
     assert found["interval"][0] <= found["accuracy"] <= found["interval"][1]
     assert found["per_class"] == (25 * np.diag(found["confusion"])).tolist()
@@ -67,3 +78,31 @@ def test_a_report_replaces_no_file_of_the_users(run, tmp_path, name):
 def test_a_report_does_not_become_a_class(run, tmp_path):
     status, _, err = run("evaluate", "objects", tmp_path, "--report", tmp_path / "report")
     assert status == 1 and "outside" in err and not any(tmp_path.iterdir())
+
+
+def test_a_bug_of_ours_is_not_blamed_on_the_images(run, tmp_path, monkeypatch):
+    write_arrangements(tmp_path / "photos", 4)
+    monkeypatch.setattr("partwhole.models.objects.fit_representation", lambda *_: int("bug"))
+    for words in (["evaluate"], ["train", "--out", tmp_path / "model"]):
+        with pytest.raises(ValueError, match="invalid literal"):
+            run(*words, "objects", tmp_path / "photos")
+
+
+def test_train_prints_evaluates_figure_or_none(run, tmp_path):
+    write_arrangements(photos := tmp_path / "photos", 4)
+    printed = run("evaluate", "objects", photos, "--words", 2)[1].splitlines()[0]
+    trained = run("train", "objects", photos, "--words", 2, "--out", tmp_path / "model")[1]
+    assert printed.replace("Accuracy", "Held-out accuracy") in trained
+    assert "%" not in run("train", "ommer", photos, "--words", 12, "--out", tmp_path / "model")[1]
+
+
+def test_train_decodes_a_large_file_once(run, tmp_path, monkeypatch):
+    for path in write_arrangements(tmp_path / "photos", 3):
+        Image.open(path).resize((700, 700)).save(path)
+    decoded = []
+    read = images.read_image
+    monkeypatch.setattr(images, "read_image", lambda *own: decoded.append(own[0]) or read(*own))
+    assert (
+        run("train", "objects", tmp_path / "photos", "--words", 2, "--out", tmp_path / "m")[0] == 0
+    )
+    assert len(decoded) == len(set(decoded)) == 9

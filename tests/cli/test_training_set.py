@@ -118,7 +118,7 @@ def test_our_own_plots_are_neither_photographs_nor_a_class(tmp_path, monkeypatch
     for plot in ("why/1.png", "a/why/1.png", "b/1.png", "1.png"):
         explanations.save_explanation(None, "", tmp_path / plot)
     training = load_training_set("ommer", tmp_path)
-    assert training.labels.tolist() == list("aaabbbccc") and training.groups is None
+    assert training.labels.tolist() == list("aaabbbccc") and not training.audit.copies
     assert list_files(tmp_path) == (sorted(photographs), [])
 
 
@@ -141,7 +141,7 @@ def test_a_table_gives_the_training_set_of_the_folders_and_its_groups(tmp_path, 
     training = load_training_set("ommer", photos, labels=table)
     assert training.inputs == in_folders.inputs
     assert training.labels.tolist() == in_folders.labels.tolist()
-    assert training.groups.tolist() == ["007"] * 3 + [""] * 6
+    assert training.groups.tolist() == [0, 0, 0, 1, 2, 3, 4, 5, 6]
     assert f"does not label: 1, such as {photos}/stray\\x1b[2J.png" in capsys.readouterr().err
 
 

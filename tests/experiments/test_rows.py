@@ -11,6 +11,7 @@ from partwhole.core.parallel import workers
 from partwhole.core.places import committed_results
 from partwhole.core.runner import caching
 from partwhole.data import manifest
+from partwhole.experiments.ours import field
 from partwhole.experiments.ours.objects import score_together
 from partwhole.experiments.records import read_record
 from partwhole.experiments.refit import fit_copy
@@ -63,7 +64,7 @@ def measured(runs, tmp_path_factory):
         yield measure_row
 
 
-@pytest.mark.parametrize("name", ROWS)
+@pytest.mark.parametrize("name", [name for name in ROWS if not name.endswith(".field")])
 def test_a_row_gives_a_record_with_all_that_the_books_has(name, measured):
     record = measured(name)
     for committed in map(read_record, committed_results().glob(f"{name}.json")):
@@ -158,3 +159,21 @@ def test_the_networks_row_answers_as_fit_does_and_cannot_see_a_test_images_marks
     estimator = run.prepared(small("pretrained.cub.nothing").estimator)
     estimator.fit(run.chosen(train), data.labels[train])
     np.testing.assert_array_equal(estimator.predict(run.chosen(~train)), true[-1, ~train])
+
+
+def test_the_field_study_finds_its_bursts_and_shows_no_test_image(measured, tmp_path, monkeypatch):
+    monkeypatch.setattr(field, "COLLECTIONS", 1)
+    monkeypatch.setattr(field, "BURSTS", (1, 2, 2, 1, 1))
+    write_birds(tmp_path / "CUB_200_2011", 10)
+    run = Run(manifest.load("cub", tmp_path))
+    collection = field.make_collection(run, 0)
+    new = [run.images.index(image) for image in collection.new["own"]]
+    assert run.dataset.fixed_train[[*collection.encounters, *new]].all()
+    assert not set(new) & set(collection.encounters)
+    is_misfiled = collection.species[collection.labels] != run.dataset.labels[collection.encounters]
+    assert set(collection.encounters[is_misfiled]) == set(collection.misfiled)
+
+    record = measured("pretrained.advice.field", run)
+    assert 15 <= record["groups"][0] <= 21 and record["decisions"][0, 0].sum() == len(new)
+    for name in ("ours.advice.field", "pretrained.advice.field"):
+        assert set(read_record(committed_results() / f"{name}.json").arrays) == set(record.arrays)

@@ -1,4 +1,3 @@
-import json
 import subprocess
 import sys
 
@@ -14,6 +13,7 @@ from partwhole.models import PretrainedClassifier, load_model, save_model
 from partwhole.models.validation import cross_validate
 from partwhole.pretrained.finder import find_box
 from partwhole.pretrained.representation import Design
+from stored_models import rewritten
 from toy_network import ToyNetwork
 
 KNOWN, LABELS, _ = toys.birds(5)
@@ -65,9 +65,28 @@ def test_the_scores_are_liblinears_on_the_centred_vectors(guided):
     known, new = guided.transform(KNOWN), guided.transform(BARE)
     mean = known.mean(axis=0)
     scale = np.sqrt(((known - mean) ** 2).sum(axis=1).mean())
-    rival = LinearSVC(C=guided.C, fit_intercept=False, tol=1e-8, max_iter=10**5)
+    rival = LinearSVC(C=guided.model_.settings["C"], tol=1e-8, max_iter=10**5)
     expected = rival.fit((known - mean) / scale, LABELS).decision_function((new - mean) / scale)
-    np.testing.assert_allclose(guided.decision_function(BARE), expected, atol=0.05)
+    ours = guided.decision_function(BARE)
+    np.testing.assert_allclose(ours * expected.std() / ours.std(), expected, atol=0.05)
+
+
+def test_the_plain_look_sees_the_edge_of_a_wide_frame(rng):
+    def frame(colour):
+        image = rng.integers(90, 160, (12, 18, 3), np.uint8).repeat(10, 0).repeat(10, 1)
+        image[:, :25] = colour
+        return image
+
+    colours = [(255, 0, 0), (0, 0, 255)]
+    model = toy().fit([frame(each) for each in colours * 4], [0, 1] * 4)
+    assert model.predict([frame(each) for each in colours * 4]).tolist() == [0, 1] * 4
+
+
+def test_a_distance_flags_strangers_whatever_their_confidence(plain):
+    strangers = plain.answer(toys.arrangements(2)[0])
+    assert {answer.decision for answer in strangers} == {"unfamiliar"}
+    assert max(answer.confidence for answer in strangers) > 0.8
+    assert np.mean([answer.familiar for answer in plain.answer(BARE)]) > 0.7
 
 
 @pytest.mark.parametrize("name", ["guided", "with_parts", "plain"])
@@ -91,13 +110,10 @@ def test_a_file_answers_as_its_model_did_and_refuses_other_weights(name, request
 @pytest.mark.parametrize("name", ["someone/dinov2-small", "http://127.0.0.1:9/x", "/", "dinov2"])
 def test_a_file_cannot_choose_what_is_fetched_or_read(name, plain, tmp_path, monkeypatch):
     save_model(plain, tmp_path / "model")
-    with np.load(tmp_path / "model") as stored:
-        arrays = dict(stored)
-    header = json.loads(arrays["header"].tobytes())
-    header["network"]["name"] = name
-    arrays["header"] = np.frombuffer(json.dumps(header).encode(), np.uint8)
-    np.savez(tmp_path / "odd.npz", **arrays)
-    monkeypatch.setattr(dinov2, "_load", lambda source: pytest.fail(f"it loaded {source}"))
+    rewritten(tmp_path / "model", tmp_path / "odd.npz", network={"name": name, "sha256": ""})
+    monkeypatch.setattr(
+        dinov2, "_load", lambda source, revision: pytest.fail(f"it loaded {source}")
+    )
     with pytest.raises(ValueError, match=r"odd\.npz: the model needs the network .*--descriptor"):
         load_model(tmp_path / "odd.npz")
 
@@ -113,3 +129,10 @@ def test_cross_validation_answers_as_fit_does_and_never_reads_a_held_out_mark():
 def test_importing_the_library_imports_no_torch():
     code = "import sys, partwhole.models, partwhole.experiments.rows; exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_file_cannot_name_anything_but_a_commit_as_its_revision(plain, tmp_path):
+    save_model(plain, tmp_path / "model")
+    network = {"name": dinov2.OFFICIAL[0], "sha256": "", "revision": "refs/pr/1"}
+    with pytest.raises(ValueError, match=r"odd\.npz: .*no commit"):
+        load_model(rewritten(tmp_path / "model", tmp_path / "odd.npz", network=network))

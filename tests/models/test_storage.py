@@ -1,24 +1,21 @@
 import json
 import pickle
 from collections import Counter
-from pathlib import Path
 
 import numpy as np
 import pytest
 from sklearn.pipeline import make_pipeline
 
 from partwhole.core.keys import digest
-from partwhole.data import toys
 from partwhole.models import load_model, save_model
+from partwhole.models.storage import FORMAT
+from stored_models import ITEMS, folder_of, frozen_answers, members, rewritten
+from toy_network import ToyNetwork
 
-FIXTURES = Path(__file__).parents[1] / "fixtures" / "model_format1"
-ITEMS = {"ommer": toys.arrangements(2, seed=9)[0], "xie": toys.birds(1, seed=9)[0]}
-ITEMS["beyond"] = [bird.image for bird in ITEMS["xie"]] + ITEMS["xie"]
-
-
-def members(path):
-    with np.load(path, allow_pickle=False) as stored:
-        return dict(stored)
+FIXTURES = folder_of(1)
+FIRST_METHODS = ("ommer", "xie", "beyond")
+LATER_METHODS = (*FIRST_METHODS, "objects", "pretrained_plain", "pretrained_guided")
+ROUNDING = 0.005  # of a probability, between processors
 
 
 def leaves(tree, name=""):
@@ -30,27 +27,52 @@ def leaves(tree, name=""):
     return [(name, tree)]
 
 
-def rewritten(source, target, **changes):
-    arrays = members(source)
-    header = json.loads(arrays["header"].tobytes()) | changes
-    arrays["header"] = np.frombuffer(json.dumps(header).encode(), np.uint8)
-    np.savez(target, **arrays)
-    return target
+def opened(path):
+    return load_model(path, ToyNetwork() if "pretrained" in path.name else None)
 
 
-@pytest.mark.parametrize("method", ITEMS)
-def test_a_model_in_format_one_opens_whole_and_answers_as_it_did(method, tmp_path):
+@pytest.mark.parametrize("method", FIRST_METHODS)
+def test_a_model_in_format_one_answers_as_it_did(method):
     model = load_model(FIXTURES / f"{method}.model")
-    expected = json.loads((FIXTURES / "answers.json").read_text())[method]
-    np.testing.assert_allclose(model.predict_proba(ITEMS[method]), expected, atol=0.05)
+    expected = frozen_answers(1)[method]
+    # GrabCut, which xie runs, may cut a little differently on another processor.
+    rounding = 0.05 if method == "xie" else ROUNDING
+    found = model.predict_proba(ITEMS[method][: len(expected)])
+    np.testing.assert_allclose(found, expected, atol=rounding)
+    assert {(each.familiar, each.decision) for each in model.answer(ITEMS[method][:1])} == {
+        (None, "check")
+    }
+
+
+@pytest.mark.parametrize("method", LATER_METHODS)
+@pytest.mark.parametrize("number", range(2, FORMAT + 1))
+def test_a_model_in_a_later_format_answers_as_it_did(number, method):
+    model = opened(folder_of(number) / f"{method}.model")
+    expected = frozen_answers(number)[method]
+    answers = model.answer(ITEMS[method])
+    confidences = [each.confidence for each in answers]
+    rounding = 0.05 if method == "xie" else ROUNDING
+    np.testing.assert_allclose(confidences, np.max(expected["probabilities"], 1), atol=rounding)
+    assert [each.label for each in answers] == expected["labels"]
+    assert [each.familiar for each in answers] == expected["familiar"]
+    never_accepted = ["check" if each else "unfamiliar" for each in expected["familiar"]]
+    assert [each.decision for each in answers] == expected.get("decisions", never_accepted)
+
+
+@pytest.mark.parametrize(
+    ("number", "method"),
+    [(1, each) for each in FIRST_METHODS] + [(n, each) for n in (2, 3) for each in LATER_METHODS],
+)
+def test_a_stored_model_opens_whole(number, method, tmp_path):
+    model = opened(path := folder_of(number) / f"{method}.model")
     assert model.classes_.tolist() == ["$5 <b>", "café", "third"]
-    save_model(model, tmp_path / "again")
-    old, new = members(FIXTURES / f"{method}.model"), members(tmp_path / "again")
+    save_model(model, copy := tmp_path / path.name)
+    old, new = members(path), members(copy)
     before, after = (json.loads(arrays.pop("header").tobytes()) for arrays in (old, new))
     assert sorted(map(digest, new.values())) == sorted(map(digest, old.values()))
     assert not Counter(leaves(before["state"])) - Counter(leaves(after["state"]))
-    assert after["parameters"] | {"n_jobs": None} == before["parameters"]
-    again = load_model(tmp_path / "again").predict_proba(ITEMS[method][:1])
+    assert after["parameters"] | {"n_jobs": None} == before["parameters"] | {"n_jobs": None}
+    again = opened(copy).predict_proba(ITEMS[method][:1])
     np.testing.assert_array_equal(again, model.predict_proba(ITEMS[method][:1]))
 
 
@@ -71,14 +93,14 @@ def test_damage_gives_a_clear_error_or_no_change(tmp_path, rng):
 
 
 def test_a_newer_format_and_a_pickle_are_refused(tmp_path):
-    with pytest.raises(ValueError, match=r"new\.npz: the model has format 3.*upgrade"):
-        load_model(rewritten(FIXTURES / "xie.model", tmp_path / "new.npz", format=3))
+    with pytest.raises(ValueError, match=r"new\.npz: the model has format 99.*upgrade"):
+        load_model(rewritten(FIXTURES / "xie.model", tmp_path / "new.npz", format=99))
     (tmp_path / "pickled").write_bytes(pickle.dumps(members(FIXTURES / "xie.model")))
     with pytest.raises(ValueError, match="pickled: not a partwhole model"):
         load_model(tmp_path / "pickled")
 
 
-@pytest.mark.parametrize("method", ITEMS)
+@pytest.mark.parametrize("method", FIRST_METHODS)
 def test_arrays_that_disagree_with_the_classes_are_refused(method, tmp_path):
     path = rewritten(FIXTURES / f"{method}.model", tmp_path / "odd.npz", classes=["a", "b"])
     with pytest.raises(ValueError, match=r"odd\.npz: .* its 2 classes"):

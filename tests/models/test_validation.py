@@ -10,10 +10,12 @@ from sklearn.metrics import balanced_accuracy_score
 from partwhole.booktools.lookalikes import PARTS, lookalikes
 from partwhole.core.errors import InputError
 from partwhole.data import toys
-from partwhole.models import ObjectClassifier, PartFindingClassifier
+from partwhole.learning.groups import GroupedLabels
+from partwhole.models import ObjectClassifier, PartFindingClassifier, PretrainedClassifier
 from partwhole.models.contrasts import contrast
 from partwhole.models.estimate import Estimate
 from partwhole.models.validation import cross_validate
+from toy_network import ToyNetwork
 
 FINDING = PartFindingClassifier(words=4, part_names=[*PARTS])
 
@@ -28,12 +30,21 @@ def validation(birds):
     return cross_validate(FINDING, *birds, folds=2)
 
 
-@pytest.mark.parametrize("right", [(0, 0), (7, 4), (10, 10)])
-def test_equal_classes_get_wilsons_interval(right):
+@pytest.mark.parametrize("right", [(7, 4), (30, 45), (49, 48)])
+def test_the_interval_is_near_wilsons_and_never_narrower(right):
     first, second = right
-    estimate = Estimate(np.array([[first, 10 - first], [10 - second, second]]))
-    wilson = binomtest(first + second, 20).proportion_ci(method="wilson")
-    np.testing.assert_allclose(estimate.interval, np.multiply(100, wilson), atol=0.01)
+    low, high = Estimate(np.array([[first, 50 - first], [50 - second, second]])).interval
+    wilson = np.multiply(100, binomtest(first + second, 100).proportion_ci(method="wilson"))
+    assert wilson[0] - 0.5 < low <= wilson[0] and wilson[1] <= high < wilson[1] + 0.5
+
+
+def test_a_burst_counts_once_in_the_accuracy_and_in_the_interval(rng):
+    labels, posteriors = np.repeat([0, 1], 10), rng.dirichlet([1, 1], 20)
+    single = Estimate.of_posteriors(posteriors, GroupedLabels.independent(labels))
+    frames = np.repeat(np.arange(20), rng.integers(1, 9, 20))
+    bursts = Estimate.of_posteriors(posteriors[frames], GroupedLabels(labels[frames], frames, 2))
+    assert bursts.confusion.sum() == len(frames) and bursts.sizes.tolist() == [10, 10]
+    assert (bursts.accuracy, *bursts.interval) == pytest.approx((single.accuracy, *single.interval))
 
 
 def test_the_interval_covers_the_class_mean_of_unequal_classes(rng):
@@ -47,7 +58,9 @@ def test_the_interval_covers_the_class_mean_of_unequal_classes(rng):
 
 def test_always_naming_the_common_class_is_chance():
     labels = np.repeat([0, 1], [90, 10])
-    estimate = Estimate.of_scores(np.tile([1.0, 0.0], (100, 1)), labels)
+    estimate = Estimate.of_posteriors(
+        np.tile([0.6, 0.4], (100, 1)), GroupedLabels.independent(labels)
+    )
     assert estimate.accuracy == 100 * balanced_accuracy_score(labels, 0 * labels) == estimate.chance
     assert estimate.is_near_chance and not Estimate(np.array([[9, 1], [1, 9]])).is_near_chance
 
@@ -63,7 +76,7 @@ def test_a_fold_is_a_plain_fit_that_is_asked_about_bare_images(birds, validation
     model = clone(FINDING).fit([*compress(specimens, ~held)], [*compress(names, ~held)])
     scores = model.decision_function([bird.image for bird in compress(specimens, held)])
     np.testing.assert_allclose(validation.scores[held], scores, atol=1e-5)
-    assert model.held_out_.sizes.tolist() == [1, 1, 1]
+    assert model.held_out_.sizes.tolist() == [3, 3, 3]
 
 
 def test_no_held_out_mark_reaches_its_fold(birds, validation):
@@ -124,3 +137,34 @@ def test_one_marked_image_is_too_few(birds):
     (marked, *others), names = birds
     with pytest.raises(InputError, match="mark a few more"):
         cross_validate(FINDING, [marked, *(bird.image for bird in others)], names)
+
+
+def test_copies_are_held_out_together_and_do_not_raise_the_score():
+    images, _ = toys.arrangements(6)
+    nonsense = np.repeat(["a", "b", "c"], 6)
+    estimator = PretrainedClassifier(descriptor=ToyNetwork())
+    single = cross_validate(estimator, images, nonsense)
+    doubled = cross_validate(estimator, images * 2, [*nonsense] * 2)
+    assert doubled.folds.tolist() == single.folds.tolist() * 2
+    assert doubled.estimate.accuracy == pytest.approx(single.estimate.accuracy, abs=6)
+    leaky = cross_validate(estimator, images * 2, [*nonsense] * 2, groups=range(36))
+    assert leaky.estimate.accuracy > single.estimate.accuracy + 15
+
+
+def test_stated_groups_stay_whole_even_across_classes():
+    images, labels = toys.arrangements(10)
+    sites = [f"site {number // 6}" for number in range(30)]
+    estimator = PretrainedClassifier(descriptor=ToyNetwork())
+    validation = cross_validate(estimator, images, labels, groups=sites)
+    assert len({*zip(sites, validation.folds, strict=True)}) == 5 == validation.truth.group_count
+    assert validation.estimate.trials <= 5
+    with pytest.raises(InputError, match="4 independent images: 0 has 3 in 10 files"):
+        cross_validate(estimator, images, labels, groups=np.arange(30) // 12)
+
+
+def test_fit_holds_out_as_cross_validation_does(rng):
+    images, labels = toys.arrangements(6)
+    estimator = PretrainedClassifier(descriptor=ToyNetwork())
+    arguments = images, rng.permutation(labels)
+    validation = cross_validate(estimator, *arguments, groups=range(18))
+    assert str(estimator.fit(*arguments, range(18)).held_out_) == str(validation.estimate)

@@ -27,6 +27,7 @@ SHAPE = Channel("shape", (0.7, 0.5, 0.35, 0.25), turn=False, components=128, siz
 COLOUR = Channel("colour", (0.5, 0.35, 0.25), turn=False, components=32, size=32)
 UNSIGNED = replace(SHAPE, kind="unsigned")
 EDGES = replace(SHAPE, kind="edges")
+SAMPLES_OF_AN_IMAGE = 400  # at most, for a vocabulary: more of a few images tell it little more
 REACH = 10  # pixels; a descriptor so near to one of a leaf's patches belongs to the leaf
 BIN_SPACING = 1.1  # in spreads
 UNIFORM_SPREAD = 1 / np.sqrt(12)  # the deviation of a place that is anywhere in a unit length
@@ -175,7 +176,8 @@ def fit_representation(
 
     def vocabulary(channel: AnyChannel) -> Vocabulary:
         describe = partial(_descriptors, channel, side)
-        return once(sample_vocabulary, describe, images, channel.components, channel.size, seed)
+        sizes = channel.components, channel.size
+        return once(sample_vocabulary, describe, images, *sizes, seed, SAMPLES_OF_AN_IMAGE)
 
     vocabularies = map_in_turn(vocabulary, channels, "learning visual words")
     return ObjectRepresentation(side, channels, vocabularies, terms)

@@ -48,6 +48,7 @@ ROW = {
     ("pretrained", "birds"): Cost(25, 1.8),
     ("pretrained", "objects"): Cost(15, 1),
     ("pretrained", "studies"): Cost(10, 0.6),
+    ("pretrained", "advice"): Cost(15, 0.8),
     ("pretrained", "selection"): Cost(15, 1),
 }
 # The whole hierarchy is no typical row: it has the most splits, and grows its trees anew for each.

@@ -55,6 +55,7 @@ _TITLES = {
     r"ours.caltech.no_(shifts|leaves)": r"the first design, without the \1",
     r"ours.caltech.grid": "the first design, with a fixed grid",
     r"pretrained.cub.nothing": "birds, three guided looks",
+    r"pretrained.cub.nothing.object": "birds, a look aimed at the bird alone",
     r"pretrained.cub.nothing.plain": "birds, one look",
     r"pretrained.caltech.plain": "Caltech-101, one look",
 }

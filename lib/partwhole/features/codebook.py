@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from partwhole.core.arrays import Floats, Ints, Numbers
+from partwhole.core.errors import InputError
 from partwhole.core.parallel import map_threads, spans
 
 _ASSIGNED_AT_ONCE = 2048  # features
@@ -98,7 +99,7 @@ def learn_codebook(features: Numbers, size: int, seed: int = 0, passes: int = 3)
     sample = features[rng.permutation(len(features))[: _SAMPLE_PER_WORD * size]]
     distinct = np.unique(sample[: _STARTS_PER_WORD * size], axis=0)
     if len(distinct) < size:
-        raise ValueError(
+        raise InputError(
             f"a codebook of {size} words needs as many distinct features, and the images gave "
             f"{len(distinct)}; use more images or fewer words"
         )

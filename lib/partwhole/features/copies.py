@@ -23,6 +23,9 @@ _ALIGNED_WITHIN = 2  # pixels
 _FEWEST_MATCHES = 16  # a few plain shapes, which any two specimens may share, give fewer
 _LEAST_OVERLAP = 0.45  # of each picture
 _EXPOSURES = (0.5, 2)
+_MOST_TINT = 1.2  # by which white balance may change one colour
+_WHITE = 250
+_SAMPLED = 7  # every so many pixels tell the exposure
 _VISIBLE_CHANGE = 14  # of 255
 # The most that may have changed, as a share of the overlap.
 _CHANGED_IN_A_COPY = 0.001
@@ -125,6 +128,16 @@ def _beyond(picture: Floats, other: Floats) -> Floats:
     return np.maximum(above, below)
 
 
+def _exposure(own: Floats, other: Floats) -> Floats:
+    """How much brighter the first colours are, in red, green and blue. Pure white cannot tell."""
+    is_telling = np.maximum(own, other).max(axis=1) < _WHITE
+    if not is_telling.any():
+        return np.ones(3, np.float32)
+    ratios = np.median((own[is_telling] + 1) / (other[is_telling] + 1), axis=0)
+    overall = np.clip(np.median(ratios), *_EXPOSURES)
+    return ratios.clip(overall / _MOST_TINT, overall * _MOST_TINT)
+
+
 def changed_share(first: Pixels, second: Pixels, affine: Floats) -> float:
     """The share of their overlap in which two aligned pictures differ; 1 if that is too small."""
     size = first.shape[1::-1]
@@ -135,8 +148,7 @@ def changed_share(first: Pixels, second: Pixels, affine: Floats) -> float:
         return 1.0
     moved = cv2.warpAffine(second, affine, size, borderMode=cv2.BORDER_REPLICATE)
     own, other = (cv2.blur(each.astype(np.float32), (3, 3)) for each in (first, moved))
-    exposure = np.median((own[overlap][::7] + 1) / (other[overlap][::7] + 1), axis=0)
-    exposure = exposure.clip(*_EXPOSURES)
+    exposure = _exposure(own[overlap][::_SAMPLED], other[overlap][::_SAMPLED])
     # Brighten the darker one, so that both are clipped at white.
     own = np.minimum(own / np.minimum(exposure, 1), 255)
     other = np.minimum(other * np.maximum(exposure, 1), 255)

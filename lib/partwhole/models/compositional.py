@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from numbers import Integral, Real
 from typing import Any
 
@@ -21,13 +22,16 @@ from partwhole.ommer.settings import WORDS, BagSettings, ShapeSettings, Variant
 from partwhole.ommer.stages import new_scenes, observation_stage, training_scenes
 
 IN_FLIGHT = 960  # images whose compositions are in memory at once while they are recognised
+# Eq. 18 adds up a large class's advantage over all compositions, until no offset can undo it.
+MOST_UNEVEN = 3
 
 
 class CompositionalClassifier(ImageClassifier):
     """Ommer, Sauter and Buhmann's compositional hierarchy (their eqs. 1-18).
 
     Two things in it are ours: the tree's leaves vote beside its local maxima, and the terms of
-    eq. 18 are calibrated on held-out images.
+    eq. 18 are calibrated on held-out images. Of a class that is over three times as large as the
+    smallest, it uses only a random part of that size.
 
     It needs only images and labels. ``X`` is a list of images of any sizes: uint8 arrays, grey or
     RGB, Pillow images, or anything that ``np.asarray`` turns into such an array.
@@ -93,7 +97,9 @@ class CompositionalClassifier(ImageClassifier):
         return replace(variant, bags=bags, shape=shape)
 
     def _learn(self, items: list[Any], truth: GroupedLabels, seed: int) -> None:
-        self.model_, held = fit_model(items, truth, self.side, self.words, self._settings(), seed)
+        used = truth.group_ranks(seed) < MOST_UNEVEN * truth.sizes.min()
+        images, settings = list(compress(items, used)), self._settings()
+        self.model_, held = fit_model(images, truth[used], self.side, self.words, settings, seed)
         self._note_held_out(np.exp(held.scores), held.scores.max(axis=1), held.truth)
 
     def predict_proba(self, X: Sequence[ArrayLike]) -> Floats:

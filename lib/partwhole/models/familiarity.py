@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from partwhole.core.arrays import Floats
+from partwhole.core.arrays import Floats, Numbers
 from partwhole.features.pooling import unit_length
 from partwhole.learning.groups import GroupedLabels
 
 FLAGGED = 0.05  # of the classes' own images may be called unfamiliar
+MOST_VALUES = 16_384  # of a training image's vector are kept, to compare new images with
 _ROUNDING = 1e-9
 
 
@@ -50,14 +51,16 @@ def lead_over_mean(scores: Floats) -> Floats:
     return scores.max(axis=1) - scores.mean(axis=1)
 
 
-def directions(vectors: Floats) -> Floats:
-    """Each image's (regions, length) vectors as one, of length one."""
-    return unit_length(vectors.reshape(len(vectors), -1).astype(np.float32))
+def directions(vectors: Numbers) -> Floats:
+    """Each image's vectors as one, of length one. Of a very long one, an even sample is enough."""
+    flat = vectors.reshape(len(vectors), -1)
+    stride = -(-flat.shape[1] // MOST_VALUES)
+    return unit_length(flat[:, ::stride].astype(np.float32)).astype(np.float16)
 
 
 def nearest_cosine(vectors: Floats, known: Floats) -> Floats:
-    """The familiarity for a network: the cosine to the nearest of the ``known`` directions."""
-    return (directions(vectors) @ known.T).max(axis=1)
+    """The familiarity by distance: the cosine to the nearest of the ``known`` directions."""
+    return (directions(vectors).astype(np.float32) @ known.astype(np.float32).T).max(axis=1)
 
 
 def fit_threshold(held_out: Floats, truth: GroupedLabels) -> float:

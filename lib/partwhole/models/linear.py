@@ -16,7 +16,7 @@ from partwhole.learning.svm import fit_weights
 from partwhole.learning.tuning import Settings, tune
 from partwhole.models.base import ImageClassifier
 from partwhole.models.explanations import RegionExplanation
-from partwhole.models.familiarity import lead_over_mean, nearest_cosine
+from partwhole.models.familiarity import directions, lead_over_mean, nearest_cosine
 from partwhole.ommer.scene import prepare
 
 IN_FLIGHT = 256  # images whose vectors are in memory at once while they are scored
@@ -60,10 +60,11 @@ class LinearModel:
     def check(self, classes: int) -> None:
         """Raise ValueError unless the arrays fit each other, and so many classes."""
         regions, length = self.representation.shape
+        kept = directions(np.zeros((1, regions, length))).size
         if not (
             self.weights.shape == (regions * length, classes)
             and (self.offsets is None or self.offsets.shape == (regions, classes))
-            and (self.known is None or self.known.shape[1:] == (regions * length,))
+            and (self.known is None or self.known.shape[1:] == (kept,))
         ):
             raise ValueError(f"its weights do not fit its regions and its {classes} classes")
 

@@ -27,12 +27,12 @@ def _from_1(header: Header) -> Header:
 
 
 def _from_2(header: Header) -> Header:
-    """Format 3 adds the acceptance, every method's offsets, and a network's view and directions."""
+    """Format 3 adds the acceptance, offsets for all, the training images' directions and a view."""
     state = {"offsets": None} | header["state"]
-    if header["method"] == "pretrained":
+    if header["method"] in ("objects", "pretrained"):
         state["known"] = None
-        if "design" not in state["representation"]:
-            state["representation"] = state["representation"] | {"view": "centre", "side": 224}
+    if header["method"] == "pretrained" and "design" not in state["representation"]:
+        state["representation"] = state["representation"] | {"view": "centre", "side": 224}
     return header | {"format": 3, "acceptance": None, "state": state}
 
 

@@ -24,6 +24,7 @@ from partwhole.features.descriptor import Descriptor
 from partwhole.learning.balanced import Key, fit_kernels
 from partwhole.learning.groups import GroupedLabels
 from partwhole.learning.kernels import add_gram
+from partwhole.models.familiarity import directions
 from partwhole.models.linear import (
     LinearClassifier,
     LinearModel,
@@ -155,7 +156,7 @@ class ObjectClassifier(LinearClassifier):
         by_piece = {key: scale * dual.coefficients for key, scale in dual.scales.items()}
         weights = plain_weights(representation, vectors, by_piece).reshape(-1, truth.classes)
         offsets = centred_offsets(weights, dual.bias, vectors.mean(axis=0, dtype=np.float32))
-        return LinearModel(representation, weights, 1, offsets, settings=settings)
+        return LinearModel(representation, weights, 1, offsets, directions(vectors), settings)
 
     def _picture(self, item: ArrayLike) -> RegionPicture:
         representation = self.model_.representation

@@ -210,6 +210,7 @@ OBJECTS = _linear(
         terms=VALUE,
     ),
     offsets=ARRAY,
+    known=ARRAY_OR_NONE,
 )
 
 

@@ -19,6 +19,7 @@ from partwhole.experiments.refit import Trial, fit_copy
 from partwhole.experiments.run import Outcome, Run
 from partwhole.learning.folds import shuffled_ranks
 from partwhole.models.base import SMALLEST_CLASS
+from partwhole.models.decisions import ACCEPT
 from partwhole.models.finding import PartFindingClassifier
 
 LEARNED_SHARE = 2 / 3
@@ -89,7 +90,8 @@ def _objects(caltech: Dataset, seed: int) -> Dataset:
 def show_strangers(run: Run, estimator: PartFindingClassifier) -> Outcome:
     """What the fully marked model says of its own species, of other species, and of objects.
 
-    Each of the three has the arrays ``ids``, ``answers``, ``confidence`` and ``familiar``.
+    Each of the three has the arrays ``ids``, ``answers``, ``confidence``, ``familiar`` and
+    ``accepted``.
     """
     if run.strangers is None:
         raise ValueError("this row needs a run with strangers")
@@ -113,6 +115,7 @@ def show_strangers(run: Run, estimator: PartFindingClassifier) -> Outcome:
             f"{kind}_answers": np.array([each.label for each in answers], np.int16),
             f"{kind}_confidence": np.array([each.confidence for each in answers], np.float16),
             f"{kind}_familiar": np.array([each.familiar for each in answers], bool),
+            f"{kind}_accepted": np.array([each.decision == ACCEPT for each in answers], bool),
         }
     parameters = {
         "species": len(model.classes_),

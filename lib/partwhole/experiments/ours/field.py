@@ -7,6 +7,8 @@ photographs of those species, frames with no bird, and other birds.
 
 import io
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,9 +17,11 @@ from PIL import Image, ImageEnhance
 from sklearn.base import clone
 
 from partwhole.core.arrays import Arrays, Ints, Pixels, as_rgb
+from partwhole.core.errors import InputError
 from partwhole.core.parallel import map_in_turn
 from partwhole.experiments.pretrained.selection import look_alikes
 from partwhole.experiments.run import Outcome, Run
+from partwhole.learning.groups import renumber
 from partwhole.models.decisions import ACCEPT, DECISIONS
 from partwhole.models.validation import cross_validate
 
@@ -81,36 +85,48 @@ def _species(run: Run, number: int, rng: np.random.Generator) -> Ints:
     return allowed[first : first + SPECIES]
 
 
+def _empty_frames(run: Run, images: Ints) -> list[Frame]:
+    """The corner to the left of each bird, where there is room for one."""
+    rooms = np.asarray(run.dataset.boxes)[images, 1].tolist()
+    return [
+        Frame(run.images[image], (0, 0, room, min(0.75 * room, np.shape(run.images[image])[0])))
+        for image, room in zip(images, rooms, strict=True)
+        if room > LEAST_EMPTY
+    ]
+
+
 def make_collection(run: Run, number: int) -> Collection:
     """The collection of this number, which the run's seed decides."""
     data = run.dataset
     rng = np.random.default_rng([run.seed, number])
     species = _species(run, number, rng)
     training = rng.permutation(np.flatnonzero(np.asarray(data.fixed_train)))
-    frames, labels, encounters, misfiled, new = [], [], [], [], []
-    for label, own in enumerate(training[data.labels[training] == each] for each in species):
-        for place, (image, length) in enumerate(zip(own[:-1], BURSTS, strict=False)):
-            is_misfiled = place == 0 and label > 0 and len(own) > len(BURSTS)
-            frames += _burst(run.images[image], length, rng)
-            labels += [label - is_misfiled] * length
-            encounters += [image] * length
-            misfiled += [image] * is_misfiled
-        new += [(image, label) for image in own[min(len(BURSTS), len(own) - 1) :][:NEW]]
-    images, new_labels = np.array(new).T
-    rooms = np.asarray(data.boxes)[images, 1]
-    shown = {
-        "own": [run.images[image] for image in images],
-        "empty": [
-            Frame(run.images[image], (0, 0, room, min(0.75 * room, np.shape(run.images[image])[0])))
-            for image, room in zip(images, rooms.tolist(), strict=True)
-            if room > LEAST_EMPTY
-        ],
-        "other": [
-            run.images[i] for i in training[~np.isin(data.labels[training], species)][:OTHER_BIRDS]
-        ],
-    }
-    arrays = map(np.array, (labels, encounters, misfiled))
-    return Collection(species, frames, next(arrays), next(arrays), next(arrays), shown, new_labels)
+    by_species = [training[data.labels[training] == each] for each in species]
+    if min(map(len, by_species)) <= len(BURSTS):
+        raise InputError(f"this study needs over {len(BURSTS)} training images of each species")
+
+    encounters = np.concatenate([own[: len(BURSTS)] for own in by_species])
+    labels = np.repeat(np.arange(len(species)), len(BURSTS))
+    misfiled = np.arange(1, len(species)) * len(BURSTS)  # the first of each later species
+    labels[misfiled] -= 1
+    lengths = np.tile(BURSTS, len(species))
+    bursts = map(partial(_burst, rng=rng), (run.images[i] for i in encounters), lengths)
+
+    new = [own[len(BURSTS) :][:NEW] for own in by_species]
+    strangers = training[~np.isin(data.labels[training], species)][:OTHER_BIRDS]
+    return Collection(
+        species,
+        frames=list(chain.from_iterable(bursts)),
+        labels=np.repeat(labels, lengths),
+        encounters=np.repeat(encounters, lengths),
+        misfiled=encounters[misfiled],
+        new={
+            "own": [run.images[image] for image in np.concatenate(new)],
+            "empty": _empty_frames(run, np.concatenate(new)),
+            "other": [run.images[image] for image in strangers],
+        },
+        new_labels=np.repeat(np.arange(len(species)), list(map(len, new))),
+    )
 
 
 def _decision_counts(decisions: list[str]) -> list[int]:
@@ -134,9 +150,7 @@ def _try(run: Run, estimator: Any, number: int) -> Arrays:
     line: dict[str, Any] = {
         "species": collection.species,
         "groups": validation.truth.group_count,
-        "groups_are_encounters": len({*zip(groups, collection.encounters, strict=True)})
-        == len(set(groups))
-        == len(set(collection.encounters)),
+        "groups_are_encounters": np.array_equal(groups, renumber(collection.encounters)),
         "estimate": validation.estimate.accuracy,
         "interval": validation.estimate.interval,
         "estimate_by_file": by_file.estimate.accuracy,
@@ -154,7 +168,6 @@ def try_collections(run: Run, estimator: Any) -> Outcome:
 
     ``decisions`` is (collections, kinds, decisions), in the order of ``KINDS`` and ``DECISIONS``.
     """
-    numbers = run.split_numbers(COLLECTIONS)
-    lines = map_in_turn(lambda number: _try(run, estimator, number), numbers, "collections")
+    lines = map_in_turn(partial(_try, run, estimator), range(COLLECTIONS), "collections")
     arrays = {name: np.array([line[name] for line in lines]) for name in lines[0]}
     return Outcome({"collections": len(lines), "kinds": KINDS, "decisions": DECISIONS}, arrays)

@@ -6,6 +6,7 @@ from typing import Any
 
 from partwhole.beyond import birds, objects
 from partwhole.experiments.ours.advice import show_strangers, vary_marks
+from partwhole.experiments.ours.field import try_collections
 from partwhole.experiments.ours.notes import as_own_box, bird_notes, with_box
 from partwhole.experiments.ours.objects import score_design
 from partwhole.experiments.ours.selection import FIRST_DESIGN, climb_ladder, select_objects
@@ -69,5 +70,6 @@ OUR_ROWS = [
     ),
     Row("ours.selection.objects", "caltech101", select_objects, ObjectClassifier(), "selection"),
     Row("ours.advice.marks", "cub", vary_marks, PartFindingClassifier(), "advice"),
+    Row("ours.advice.field", "cub", try_collections, ObjectClassifier(), "advice"),
     Row("ours.advice.strangers", "cub", show_strangers, PartFindingClassifier(), "advice"),
 ]

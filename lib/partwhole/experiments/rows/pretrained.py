@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from partwhole.experiments.ours.field import try_collections
 from partwhole.experiments.pretrained.birds import compare_poolings, vary_teachers
 from partwhole.experiments.pretrained.objects import compare_compositions
 from partwhole.experiments.pretrained.protocol import Capped, FewAndAll
@@ -28,6 +29,7 @@ PRETRAINED_ROWS = [
     _row("study.finder", "cub", vary_teachers, "studies"),
     _row("study.centred", "caltech101", Capped(partial(compare_compositions, False)), "studies"),
     _row("study.moved", "caltech101", Capped(partial(compare_compositions, True)), "studies"),
+    _row("advice.field", "cub", try_collections, "advice"),
     _row("selection.view", "cub", select_view, "selection"),
     _row("selection", "cub", select_design, "selection"),
     _row("selection.fixed", "cub", select_design, "selection", Design(fixed=True)),
