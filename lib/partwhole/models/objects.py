@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 
 from partwhole.beyond.objects import (
     COLOUR,
-    EDGES,
     SHAPE,
     UNSIGNED,
     ObjectRepresentation,
@@ -44,7 +43,7 @@ class ObjectVariant:
     The defaults are what ``ours.selection.objects`` chose, on training images.
     """
 
-    channels: Sequence[Channel] = (SHAPE, UNSIGNED, EDGES, COLOUR)
+    channels: Sequence[Channel] = (SHAPE, UNSIGNED, COLOUR)
     terms: Sequence[str] = ("grid",)
 
 
@@ -74,11 +73,11 @@ def plain_weights(
 
 
 class ObjectClassifier(LinearClassifier):
-    """Fisher vectors of four descriptors, pooled on a soft 3 by 3 grid, and an SVM. It is ours.
+    """Fisher vectors of three descriptors, pooled on a soft 3 by 3 grid, and an SVM. It is ours.
 
     It needs only images and labels, and suits objects that fill the frame in a stable pose. ``X``
-    is as for ``CompositionalClassifier``. Training holds half a megabyte for each image, and the
-    model two for each class.
+    is as for ``CompositionalClassifier``. Training holds a third of a megabyte for each image,
+    and the model four times that for each class.
 
     Parameters
     ----------
@@ -89,7 +88,7 @@ class ObjectClassifier(LinearClassifier):
     C : float, optional
         The SVM's penalty. By default, cross-validation among the training images chooses it.
     descriptor : callable or list of callables, optional
-        Your own, in place of our four. Each gets the scaled image. Descriptors that are all zeros
+        Your own, in place of our three. Each gets the scaled image. Descriptors that are all zeros
         are left out, and at most 64 principal axes are kept.
     variant : optional
         For the book's controls. It is no part of the stable interface.
