@@ -55,21 +55,25 @@ class Read(NamedTuple):
     sketch: Sketch
 
 
+def _digest(pixels: Pixels) -> str:
+    hashed = hashlib.sha256(str(pixels.shape).encode())
+    hashed.update(np.ascontiguousarray(pixels).data)
+    return hashed.hexdigest()
+
+
 def _read(copies: WorkingCopies | None, photo: Photograph) -> Read | str:
     try:
-        pixels = np.ascontiguousarray(checked_pixels(photo))
+        pixels = checked_pixels(photo)
     except InputError as error:
         return str(error)
-    hashed = hashlib.sha256(str(pixels.shape).encode())
-    hashed.update(pixels.data)
-    digest = hashed.hexdigest()
-    if copies is None:
-        return Read(photo, photo.as_input(), digest, sketch(pixels))
-    is_large = max(pixels.shape) > LONGEST_SIDE
-    if is_large:
-        copies.cache.fetch(digest, partial(prepare, pixels, copies.side))
-    shrunken = Shrunken(photo.file, digest, copies if is_large else None)
-    return Read(photo, shrunken, digest, sketch(pixels))
+    if copies is None or max(pixels.shape) <= LONGEST_SIDE:
+        digest = _digest(pixels)
+        given = photo.as_input() if copies is None else Shrunken(photo.file, digest, None)
+        return Read(photo, given, digest, sketch(pixels))
+    small = prepare(pixels, copies.side)
+    digest = _digest(small)
+    copies.cache.fetch(digest, lambda: small)
+    return Read(photo, Shrunken(photo.file, digest, copies), digest, sketch(small))
 
 
 def read_photographs(photos: Sequence[Photograph], copies: WorkingCopies | None) -> list[Read]:

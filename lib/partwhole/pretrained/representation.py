@@ -53,8 +53,8 @@ class Design:
     close: int = 112
     share: float = 0.3
     glance_weight: float = 0.0
-    close_weight: float = 0.6
-    parts_weight: float = 0.0
+    close_weight: float = 0.3
+    parts_weight: float = 0.6
     fixed: bool = False
 
     def scales(self, regions: int) -> Floats:
