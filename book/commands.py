@@ -14,12 +14,26 @@
 # | Option | Gives |
 # |---|---|
 # | `claims --json` | A list of `{id, published, measured, spread, verdict}`. |
-# | `evaluate --json` | `{accuracy, interval, chance, classes, per_class, confusion}`. The accuracy is a mean over the classes, with its 95% interval, in per cent. `per_class` has the order of `classes`. `confusion` counts images, with a row for each true class and a column for each answer. |
-# | `evaluate --report DIR` | `index.html`, which needs no network, and five CSV tables. It replaces only an earlier report's files. [Chapter 17](17_own_images.ipynb) reads one. |
-# | `predict` | A line for each image, with tabs between its name, its label, the confidence, and `familiar` or `unfamiliar`. A model of format 1 cannot tell, and says `unknown`. |
-# | `predict --json` | A list of `{image, label, confidence, familiar}`, with `{image, error}` for an image that could not be used. [`familiar`](17_own_images.ipynb#strangers) is `true`, `false`, or `null` for a model of format 1. |
+# | `evaluate --json` | An object with the keys of the next table. |
+# | `evaluate --report DIR` | `index.html`, which needs no network, and seven CSV tables. [Chapter 17](17_own_images.ipynb#read-the-report) reads one. |
+# | `predict` | A line for each image, with tabs between its name, its label, the confidence, `familiar` or `unfamiliar`, the runner-up, and [the decision](17_own_images.ipynb#accept-check-or-unfamiliar): `accept`, `check` or `unfamiliar`. A model of format 1 cannot tell what is familiar, and says `unknown`. |
+# | `predict --json` | A list of `{image, label, confidence, familiar, runner_up, decision}`, with `{image, error}` for an image that could not be used. `familiar` is `true`, `false`, or `null` for a model of format 1. |
 # | `predict --csv FILE` | The same, as [a table for a spreadsheet](annotations.md#the-table-of-answers). |
 # | `reproduce --row NAME` | The record of that row alone. `reproduce --list` names the rows. |
+#
+# Accuracies and shares are in per cent. In them, each class weighs the same, and [each group counts once](17_own_images.ipynb#count-encounters-not-files).
+#
+# | Key of `evaluate --json` | Holds |
+# |---|---|
+# | `accuracy`, `interval`, `chance` | The mean over the classes, its 95% interval, and what guessing gets |
+# | `classes`, `per_class` | The names, and each one's accuracy |
+# | `confusion` | Counts of files, with a row for each true class and a column for each answer. Exact copies are left out. |
+# | `files`, `groups` | The number of files, and of independent groups |
+# | `suspects` | `{image, label, suggested}` for the mistakes that are likeliest to be misfiled, in that order. One image of each group comes before any second one. |
+# | `contrasts` | `{classes, part}` for the three most confused pairs. `part` is `null` where none clearly tells them apart, or the method has no parts. |
+# | `copies` | `{image, same_as}` for each file with the very pixels of another in its class |
+# | `in_two_classes` | Lists of files that are one picture under different labels |
+# | `decisions`, `right_when_accepted` | The held-out images' share under each decision, and how many of the accepted were right, or `null` |
 
 # %% tags=["remove-input", "nbval-ignore-output"]
 import os

@@ -1,4 +1,4 @@
-"""Every name in the reference of release 0.1.0 can still be called as it could then."""
+"""Every name in the reference of a release can still be called as it could then."""
 
 import dataclasses
 import inspect
@@ -21,11 +21,19 @@ RELEASED = {
         "*, words=2048, groups=None, background_penalty=0.7, side_bases=40, order=20, C=10.0, "
         "part_names=None, n_jobs=None, random_state=0"
     ),
+    # Their C now defaults to a choice by cross-validation, as the changelog says.
+    "models:ObjectClassifier": (
+        "*, side=None, words=128, C=None, descriptor=None, n_jobs=None, random_state=0"
+    ),
+    "models:PretrainedClassifier": (
+        "*, descriptor='dinov2', C=None, part_names=None, n_jobs=None, random_state=0"
+    ),
     **{
         f"models:{kind}Classifier.{method}": signature
-        for kind in ("Compositional", "PartFinding", "PartMatching")
+        for kind in ("Compositional", "PartFinding", "PartMatching", "Object", "Pretrained")
         for method, signature in {
             "fit": "self, X, y",
+            "answer": "self, X",
             "predict": "self, X",
             "predict_proba": "self, X",
             "score": "self, X, y, sample_weight=None",

@@ -16,7 +16,7 @@ from partwhole.models.objects import ObjectVariant
 from partwhole.ommer.patches import Histograms
 from partwhole.ommer.settings import FIRST_READING, BagSettings
 from partwhole.ommer.stages import LEAF_FINDERS
-from partwhole.pretrained.representation import Design
+from partwhole.pretrained.representation import Design, Framing
 from partwhole.xie.outline import Segmenter
 
 
@@ -87,5 +87,9 @@ def test_the_default_for_objects_is_what_the_search_chose(results):
 
 
 def test_the_networks_defaults_are_what_the_search_chose(results):
-    defaults = vars(Design()) | {"C": models.PretrainedClassifier().C}
-    assert defaults == results.parameters("pretrained.selection")["chosen"]
+    for design, search, row in (
+        (vars(Design()), "selection", "cub.nothing"),
+        (Framing()._asdict(), "selection.view", "cub.nothing.plain"),
+    ):
+        assert design == results.parameters(f"pretrained.{search}")["chosen"]
+        assert design == results.parameters(f"pretrained.{row}")["design"]

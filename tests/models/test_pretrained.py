@@ -56,7 +56,7 @@ def test_marks_on_a_new_image_change_nothing(guided):
 def test_one_marked_bird_and_one_box_are_enough_to_train():
     boxed = Specimen(KNOWN[1].image, KNOWN[1].box, np.full((15, 2), np.nan))
     items = [KNOWN[0], boxed, *(bird.image for bird in KNOWN[2:])]
-    assert toy().fit(items, LABELS).transform(BARE[:1]).shape == (1, 2 * 48)
+    assert toy().fit(items, LABELS).transform(BARE[:1]).shape == (1, (2 + 15) * 48)
     with pytest.raises(ValueError, match="with a visible part, or bare images"):
         toy().fit([KNOWN[0].image, *items[1:]], LABELS)
 
@@ -93,7 +93,7 @@ def test_a_distance_flags_strangers_whatever_their_confidence(plain):
 def test_an_explanation_names_its_regions_and_adds_up(name, request):
     model = request.getfixturevalue(name)
     why = model.explain(BARE[0])
-    assert len(why.names) == len(why.scores) == {"guided": 2, "with_parts": 15, "plain": 1}[name]
+    assert len(why.names) == len(why.scores) == {"guided": 14, "with_parts": 15, "plain": 1}[name]
     assert why.regions.max() == len(why.names)
     np.testing.assert_allclose(why.scores.sum(0), model.decision_function(BARE)[0], atol=1e-4)
 

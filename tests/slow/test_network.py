@@ -14,9 +14,11 @@ import pytest
 
 from partwhole.booktools import tokens
 from partwhole.cli import main
-from partwhole.data import manifest
+from partwhole.data import manifest, toys
 from partwhole.features import dinov2
 from partwhole.features.looks import look_at, whole
+from partwhole.models import PretrainedClassifier, load_model, save_model
+from stored_models import ITEMS, folder_of, frozen_answers
 
 pytestmark = pytest.mark.slow
 SPECIES = ("041.Scissor_tailed_Flycatcher", "185.Bohemian_Waxwing", "186.Cedar_Waxwing")
@@ -71,17 +73,17 @@ def named_rightly(capsys, *words):
 def test_a_few_marked_birds_teach_it_to_name_bare_ones(birds, samples, capsys):
     marks = ["--annotations", str(samples / "CUB_200_2011"), "--descriptor", "dinov2"]
     assert main(["train", "beyond", f"{birds}/known", *marks, "--out", f"{birds}/model"]) == 0
-    assert (birds / "model").stat().st_size < 200_000  # the network's weights take 88 MB
+    assert (birds / "model").stat().st_size < 500_000  # the network's weights take 88 MB
     assert named_rightly(capsys, birds / "model", birds / "new") >= 11
     photo = next((birds / "new").glob("*/*"))
-    assert named_rightly(capsys, birds / "model", photo, "--explain", birds / "why") <= 1
-    assert len(list((birds / "why").iterdir())) == 1
+    assert main(["predict", f"{birds}/model", str(photo), "--explain", f"{birds}/why"]) == 0
+    assert [path.name for path in (birds / "why").iterdir()] == [f"{photo.stem}.png"]
 
 
 def test_a_folder_serves_as_the_network_if_its_weights_are_the_same(birds, capsys):
     own, other = birds / "own", birds / "other"
     for folder in (own, other):
-        shutil.copytree(dinov2._folder(dinov2.OFFICIAL[0]), folder)
+        shutil.copytree(dinov2._snapshot(dinov2.OFFICIAL[0], None), folder)
     weights = bytearray((other / "model.safetensors").read_bytes())
     weights[-4] ^= 1
     (other / "model.safetensors").unlink()
@@ -93,18 +95,90 @@ def test_a_folder_serves_as_the_network_if_its_weights_are_the_same(birds, capsy
     assert "has other weights" in capsys.readouterr().err
 
 
-def test_a_failed_download_gets_one_line(birds):
+def with_an_empty_hub(birds, command, **variables):
+    """Run a command while the hub is a local server that has nothing. With it come its requests."""
+    requests = []
+
+    class Handler(SimpleHTTPRequestHandler):
+        def log_request(self, *_):
+            requests.append(self.path)
+
     (birds / "empty").mkdir()
-    handler = partial(SimpleHTTPRequestHandler, directory=birds / "empty")
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+    with ThreadingHTTPServer(
+        ("127.0.0.1", 0), partial(Handler, directory=birds / "empty")
+    ) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         hub = {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}", "NO_PROXY": "127.0.0.1"}
-        caches = dict.fromkeys(("HF_HOME", "HF_HUB_CACHE"), str(birds / "cache"))
-        words = ["evaluate", "objects", birds / "known", "--descriptor", "dinov2"]
-        command = [sys.executable, "-m", "partwhole", *words]
+        environment = os.environ | hub | variables
         done = subprocess.run(
-            command, env=os.environ | hub | caches, capture_output=True, text=True
+            [sys.executable, *command], env=environment, capture_output=True, text=True
         )
         server.shutdown()
+    return done, requests
+
+
+def test_a_failed_download_gets_one_line(birds):
+    caches = dict.fromkeys(("HF_HOME", "HF_HUB_CACHE"), str(birds / "cache"))
+    words = ["-m", "partwhole", "evaluate", "objects", birds / "known", "--descriptor", "dinov2"]
+    done, requests = with_an_empty_hub(birds, words, **caches)
     (line,) = done.stderr.splitlines()
     assert done.returncode == 1 and "the model hub did not give it" in line
+    assert any(dinov2.PINNED[dinov2.OFFICIAL[0]] in path for path in requests)
+
+
+THREADS = """
+import torch
+from partwhole.data import toys
+from partwhole.models import PretrainedClassifier
+torch.set_num_threads(3)
+PretrainedClassifier(n_jobs=2).fit(*toys.arrangements(3))
+import threading
+(other := threading.Thread(target=lambda: print(torch.get_num_threads()))).start()
+other.join()
+print(torch.get_num_threads())
+"""
+
+
+def test_a_cached_network_asks_no_hub_and_a_fit_leaves_torchs_threads_alone(birds):
+    assert dinov2.Dinov2().identity["revision"] == dinov2.PINNED[dinov2.OFFICIAL[0]]
+    done, requests = with_an_empty_hub(birds, ["-c", THREADS])
+    assert (done.stdout.split(), requests) == (["3", "3"], [])
+
+
+def test_a_model_in_format_two_answers_as_it_did():
+    answers = load_model(folder_of(2) / "dinov2.model").answer(ITEMS["dinov2"])
+    expected = frozen_answers(2)["dinov2"]
+    assert [each.label for each in answers] == expected["labels"]
+    # They were frozen in bfloat16, which other processors do not use.
+    confidences = [each.confidence for each in answers]
+    np.testing.assert_allclose(confidences, np.max(expected["probabilities"], axis=1), atol=0.1)
+
+
+def tiny(kind):
+    import transformers
+
+    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "patch_size": 14}
+    model_class = getattr(transformers, kind)
+    return model_class(model_class.config_class(**sizes)).eval()
+
+
+def test_weights_under_other_keys_are_refused(tmp_path):
+    from safetensors.torch import save_file
+
+    network = tiny("Dinov2Model")
+    network.config.save_pretrained(tmp_path)
+    weights = {f"backbone.{key}": value for key, value in network.state_dict().items()}
+    save_file(weights, tmp_path / "model.safetensors", {"format": "pt"})
+    with pytest.raises(ValueError, match=r"model\.safetensors lacks \d+ weights"):
+        PretrainedClassifier(descriptor=tmp_path).fit(*toys.arrangements(3))
+
+
+def test_registers_are_left_out_and_other_settings_are_refused(tmp_path):
+    tiny("Dinov2WithRegistersModel").save_pretrained(own := tmp_path / "own")
+    assert dinov2.Dinov2(str(own))(tokens.pictures()["cat"]).descriptors.shape == (256, 32)
+    model = PretrainedClassifier(descriptor=own).fit(*toys.arrangements(3))
+    save_model(model, tmp_path / "model")
+    config = shutil.copytree(own, tmp_path / "other") / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"layer_norm_eps": 0.5}))
+    with pytest.raises(ValueError, match="other weights or settings"):
+        load_model(tmp_path / "model", tmp_path / "other")

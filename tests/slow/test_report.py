@@ -54,8 +54,11 @@ def test_the_report_reads_offline_on_a_phone(browser, tmp_path, capsys):
     assert page.locator("#confusion bdi").all_inner_texts() == found["classes"] == sorted(NAMES)
     counts = page.locator("#confusion td[class]").all_inner_texts()
     assert counts == [str(count) for row in found["confusion"] for count in row]
-    assert page.locator(".mistakes small").first.inner_text() == "bird 20.png"
+    assert page.locator("#mistakes small").first.inner_text() == f"{NAMES[0]}/bird 20.png"
+    wrong = 21 - sum(row[k] for k, row in enumerate(found["confusion"]))
+    assert page.locator("#mistakes img").count() == wrong
+    assert page.locator("body > :last-child").inner_text().startswith("partwhole ")
     pair = page.locator(".pair").filter(has_text=NAMES[0]).filter(has_text=NAMES[1])
     assert pair.locator(".part").inner_text() == TAIL and pair.locator("img").count() == 8
-    links = [link.get_attribute("href") for link in page.locator("a").all()]
-    assert sorted(links) == sorted(path.name for path in report.glob("*.csv")) and len(links) == 5
+    links = [link.get_attribute("href") for link in page.locator("a:not([href^='#'])").all()]
+    assert sorted(links) == sorted(path.name for path in report.glob("*.csv")) and len(links) == 7

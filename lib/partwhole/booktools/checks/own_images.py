@@ -53,12 +53,15 @@ def unequal_classes(worth: object) -> str:
 @exercise(
     "prediction",
     "doubled",
-    hint="Pass both lists twice over to `cross_validate`, and take the result's `estimate`.",
+    hint="Pass both lists twice over to `cross_validate`, with `groups`, and take its `estimate`.",
     wrong=["prediction = 'stays'", "doubled = single"],
 )
 def twins(prediction: str, doubled: Estimate, single: Estimate) -> None:
     demand(isinstance(doubled, Estimate), "Take the `estimate` of what `cross_validate` returns.")
-    demand(doubled.sizes.sum() == 2 * single.sizes.sum(), "Every image should be there twice.")
+    demand(
+        doubled.sizes.sum() == 2 * single.sizes.sum(),
+        "Every image should be there twice, and in a group of its own.",
+    )
     demand(doubled.accuracy > _FLATTERED, "Give each copy the same label as its original.")
     expect(prediction, "rises", hint="Compare your prediction with what you measured.")
 

@@ -1,6 +1,7 @@
 """What cross-validation on a user's images found."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -24,6 +25,16 @@ def draw_learning_curve(axis: Axes, curve: Sequence[CurvePoint]) -> None:
     axis.set(xlim=(0, 1.1 * images[-1]), ylim=(0, 100))
     axis.xaxis.set_major_locator(MaxNLocator(integer=True))
     axis.legend(loc="lower center", bbox_to_anchor=(0.5, 1.02), ncols=3, columnspacing=1)
+
+
+def draw_collections(axis: Axes, study: Mapping[str, Any], title: str) -> None:
+    """For each collection of a field study, the interval, the truth, and the estimate by files."""
+    order = np.argsort(study["accuracy"], kind="stable")
+    places = np.arange(1, len(order) + 1)
+    axis.vlines(places, *study["interval"][order].T, color=BLUE, alpha=0.3, lw=5, label="interval")
+    axis.plot(places, study["accuracy"][order], "o", ms=4, color=BLUE, label="new photographs")
+    axis.plot(places, study["estimate_by_file"][order], "x", color=ORANGE, label="counting files")
+    axis.set(title=title, xlabel="collection", xticks=[], ylim=(0, 103))
 
 
 def draw_contrast(found: Contrast) -> Figure:
