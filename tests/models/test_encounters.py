@@ -97,3 +97,11 @@ def test_a_class_that_is_one_burst_is_refused(rng):
         ObjectClassifier().fit(images, ["a"] * 5 + ["b"] * 5)
     with pytest.raises(InputError, match="an entry for each of the 10"):
         ObjectClassifier().fit(images, ["a"] * 5 + ["b"] * 5, groups=[1, 2])
+
+
+def test_slivers_and_blanks_are_compared_without_fault(rng):
+    shapes = [(2, 5), (1, 900), (900, 2), (3, 3), (40, 40)]
+    images = [rng.integers(256, size=shape, dtype="u1") for shape in shapes]
+    blanks = [np.full((30, 30), level, "u1") for level in (0, 0, 255)]
+    found = group_images(images + blanks, np.arange(8) % 2, None)
+    assert found.tolist() == [0, 1, 2, 3, 4, 5, 5, 6]

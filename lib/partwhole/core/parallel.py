@@ -109,7 +109,7 @@ def map_threads(
 ) -> list[Result]:
     """Map in threads: for linear algebra and compiled loops on shared arrays."""
     if _jobs.get() in (None, 1) or len(items) == 1:
-        return list(_with_bar(map(function, items), len(items), label))
+        return map_in_turn(function, items, label) if label else list(map(function, items))
     run = joblib.Parallel(n_jobs=_jobs.get(), backend="threading", return_as="generator")
     context = copy_context()  # so that the threads know of the cache
     results = run(joblib.delayed(context.copy().run)(_alone, function, item) for item in items)

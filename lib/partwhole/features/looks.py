@@ -22,6 +22,7 @@ from partwhole.features.network import Network, Packed, packed_tokens
 SIDE = 224  # pixels of the square that the network sees
 CENTRAL_SHARE = 224 / 256  # of the shorter side, as networks are usually tested
 BATCH = 4  # looks that pass through the network together
+_LABEL = "describing images"
 
 Result = TypeVar("Result")
 Aim = Callable[[Ints], Floats]
@@ -86,12 +87,15 @@ def cut(image: ArrayLike, aim: Aim, side: int) -> tuple[Ints, Ints, Pixels]:
 
 
 def in_batches(
-    network: Network, function: Callable[[Sequence[Any]], Iterable[Result]], items: Sequence[Any]
+    network: Network,
+    function: Callable[[Sequence[Any]], Iterable[Result]],
+    items: Sequence[Any],
+    label: str = _LABEL,
 ) -> list[Result]:
     """A value for each item. The workers take a few items each, and share the network."""
     batches = [items[span] for span in spans(len(items), BATCH)]
     with network.shared():
-        return list(chain.from_iterable(map_threads(function, batches, "describing images")))
+        return list(chain.from_iterable(map_threads(function, batches, label)))
 
 
 def _look_at_batch(
@@ -102,8 +106,12 @@ def _look_at_batch(
 
 
 def look_at(
-    network: Network, images: Sequence[ArrayLike], aims: Sequence[Aim], side: int = SIDE
+    network: Network,
+    images: Sequence[ArrayLike],
+    aims: Sequence[Aim],
+    side: int = SIDE,
+    label: str = _LABEL,
 ) -> list[Look]:
     """One look at each image. The workers are threads, which share one copy of the network."""
     pairs = list(zip(images, aims, strict=True))
-    return in_batches(network, partial(_look_at_batch, network, side), pairs)
+    return in_batches(network, partial(_look_at_batch, network, side), pairs, label)

@@ -199,7 +199,7 @@ Representation = Plain | Guided
 
 def glance_at(network: Network, images: Sequence[ArrayLike], design: Design) -> list[Look]:
     """The first look, at each whole photograph."""
-    return look_at(network, images, [whole] * len(images), design.glance)
+    return look_at(network, images, [whole] * len(images), design.glance, "finding the object")
 
 
 def look_at_objects(
@@ -211,7 +211,7 @@ def look_at_objects(
 ) -> list[Look]:
     """The second look, at where each glance shows the object."""
     aims = [centre if design.fixed else around(find_box(probe, g), design.margin) for g in glances]
-    return look_at(network, images, aims)
+    return look_at(network, images, aims, label="finding the parts")
 
 
 def teachers(items: Sequence[Item], seed: int) -> Ints:
