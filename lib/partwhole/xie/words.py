@@ -48,7 +48,7 @@ def _learn(
     specimens: Sequence[Specimen], descriptor: Descriptor, size: int, per_image: int, seed: int
 ) -> Floats:
     samples = stage(_sample, specimens, descriptor=descriptor, count=per_image, seed=seed)
-    return learn_codebook(np.vstack(collect(samples, "sampling")), size, seed)
+    return learn_codebook(np.vstack(collect(samples, "learning visual words")), size, seed)
 
 
 def fit_codebook(
