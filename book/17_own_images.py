@@ -7,16 +7,24 @@
 #
 # ## Which method?
 #
-# **Start with `objects`.** It needs only a folder of images for each class. **If the classes differ in small details, and you can mark some parts, use `beyond`.** It learns from your marks where the parts are, and then finds them in new photographs by itself. Both are our own extensions of the papers' methods.
+# **Start with `objects` and the pretrained network**, which is `--descriptor dinov2`. It needs only a folder of images for each class. On collections of five bird species with eight encounters each, it named {{ field_network }}% of new photographs, where `objects` with our own descriptors named {{ field_objects }}%. It needs the extra `pretrained`, and one download of 88 MB. No GPU is needed, and these lines keep Linux from fetching gigabytes of libraries for one.
 #
-# **For everyday photographs, add `--descriptor dinov2` to either.** It exchanges our descriptors for a pretrained network's, and is far more accurate. It needs `pip install ".[pretrained]"` and one download. This chapter does without it, so that it runs anywhere, and the commands are otherwise the same.
+# ```bash
+# pip install uv
+# uv pip install --torch-backend cpu ".[pretrained]"
+# partwhole evaluate objects photos --descriptor dinov2 --report report
+# ```
+#
+# **If the classes differ in small details, and you can mark some parts, use `beyond`.** It learns from your marks where the parts are, and then finds them in new photographs by itself. It can also say which part tells two classes apart. Both methods are our own extensions of the papers'.
+#
+# This chapter does without the network, so that it runs anywhere. The commands are otherwise the same.
 #
 # | Method | To train, it needs | A new image needs | It suits | Accuracy |
 # |---|---|---|---|---|
-# | [`objects`](20_objects.ipynb) | folders | nothing | objects in a stable pose | {{ objects }}% on Caltech-101 |
-# | [`beyond`](19_finding.ipynb) | folders, and points on some images | nothing | fine differences, in any pose | {{ beyond }}% on CUB |
 # | [`objects` with the network](22_tokens.ipynb) | folders | nothing | most everyday subjects | {{ network_objects }}% on Caltech-101, {{ network_plain }}% on CUB |
-# | [`beyond` with the network](23_closer.ipynb) | folders, and points on a few images | nothing | fine differences, for a point or two more | {{ network_beyond }}% on CUB |
+# | [`beyond` with the network](23_closer.ipynb) | folders, and points on a few images | nothing | fine differences | {{ network_beyond }}% on CUB |
+# | [`objects`](20_objects.ipynb) | folders | nothing | objects in a stable pose, with no outside data | {{ objects }}% on Caltech-101 |
+# | [`beyond`](19_finding.ipynb) | folders, and points on some images | nothing | fine differences, with no outside data | {{ beyond }}% on CUB |
 # | [`ommer`](08_ommer_results.ipynb) | folders | nothing | studying the first paper | {{ ommer }}% on Caltech-101 |
 # | [`xie`](15_xie_results.ipynb) | folders, and points on every image | points | studying the second paper | {{ xie }}% on CUB |
 #
@@ -35,9 +43,17 @@ from PIL import Image
 from sklearn.model_selection import GridSearchCV
 
 from partwhole.booktools import examples
-from partwhole.booktools.advice import marks_table, strangers_table
+from partwhole.booktools.advice import (
+    class_size_trials,
+    class_sizes_table,
+    decisions_table,
+    estimates_table,
+    field_summary,
+    marks_table,
+    strangers_table,
+)
 from partwhole.booktools.exercises import check
-from partwhole.booktools.figures.evaluation import draw_contrast
+from partwhole.booktools.figures.evaluation import draw_collections, draw_contrast
 from partwhole.booktools.figures.explanations import draw_explanation
 from partwhole.booktools.figures.style import gallery, panels
 from partwhole.booktools.figures.xie import draw_specimen
@@ -50,6 +66,7 @@ from partwhole.data import toys
 from partwhole.experiments.results import Results
 from partwhole.models import ObjectClassifier, load_model, save_model
 from partwhole.models.contrasts import contrast
+from partwhole.models.encounters import group_images
 from partwhole.models.estimate import Estimate
 from partwhole.models.validation import cross_validate
 
@@ -59,13 +76,20 @@ def run(line):
     with redirect_stderr(StringIO()) as messages:
         main([*shlex.split(line)[1:], "--jobs", "1"])
     for message in messages.getvalue().splitlines():
-        if message.startswith("partwhole:") and "partwhole: fold" not in message:
+        if message.startswith("partwhole:"):
             print(message)
 
 
 # %% tags=["remove-cell"]
 results = Results()
+studies = {
+    "with the network": results.ours["pretrained.advice.field"],
+    "without it": results.ours["ours.advice.field"],
+}
+network, no_network = map(field_summary, studies.values())
 quote(
+    field_network=f"{network.accuracy:.0f}",
+    field_objects=f"{no_network.accuracy:.0f}",
     objects=f"{results.score('ours.caltech.default', 30):.0f}",
     ommer=f"{results.score('ommer.default', 30):.0f}",
     beyond=f"{results.score('ours.cub.nothing', 'fixed'):.0f}",
@@ -122,7 +146,7 @@ show(
 )
 
 # %% [markdown]
-# {numref}`fig-own-classes` shows what we have. Your own files can be of any common type and of any sizes. [Images and annotations](annotations.md) says how each is read. A class needs three images for training, and four for the evaluation that comes next. A smaller class or an unreadable file is named before any work starts.
+# {numref}`fig-own-classes` shows what we have. Your own files can be of any common type and of any sizes. [Images and annotations](annotations.md) says how each is read. If your labels are in a table and not in folders' names, pass that with `--labels`. A class needs three independent images for training, and four for the evaluation that comes next. A smaller class or an unreadable file is named before any work starts.
 #
 # ## First ask how good it will be
 #
@@ -136,29 +160,11 @@ show(
 run("partwhole evaluate objects demo/shapes --words 4 --folds 3")
 
 # %% [markdown]
-# The first line has three things to read. Each class's own score follows, and then any mistakes.
+# The first line has three things to read.
 #
-# The **accuracy** is a [class mean](01_data.ipynb#the-score): each class is scored by itself, and the scores are averaged. A rare species therefore counts as much as a common one.
+# The **accuracy** is a [class mean](01_data.ipynb#the-score): each class is scored by itself, and the scores are averaged. A rare species therefore counts as much as a common one. **Chance** is what any rule gets, on average, that ignores the picture. With $K$ classes it is $1/K$. The **interval** says where the accuracy on new photographs probably lies. It is wide, since we have so few images.
 #
-# **Chance** is what any rule gets, on average, that ignores the picture. With $K$ classes it is $1/K$.
-#
-# The **interval** says how far the true accuracy may be from the one that we saw. If each answer is right with probability $p$, the share $\hat p$ of right answers among $n$ images has the variance $p(1-p)/n$. The interval holds every $p$ from which the observed share lies at most 1.96 standard deviations away, as it does about 95% of the time:
-#
-# $$(\hat p - p)^2 \le 1.96^2 \, \frac{p(1-p)}{n}$$
-#
-# That is a quadratic in $p$, and its two roots are the interval's ends. Let us solve it for 80% right, and compare with the library, whose `Estimate` starts from a table of counts.
-
-# %%
-seen = 0.8
-for n in (10, 50, 250, 1000):
-    k = 1.96**2 / n
-    ends = 100 * np.sort(np.roots([1 + k, -(2 * seen + k), seen**2]))
-    counts = np.array([[4, 1], [1, 4]]) * n // 10  # two classes; right on the diagonal
-    assert np.allclose(ends, Estimate(counts).interval)
-    print(f"80% of {n:4} images: from {ends[0]:.0f}% to {ends[1]:.0f}%")
-
-# %% [markdown]
-# Small collections give wide intervals, and halving the width takes about four times the images. With 50 images, do not rejoice over a setting that gains five points. The interval is itself approximate: it takes the answers for independent trials, though the folds' models share most of their training images.
+# The second line counts the *independent* images, and the third says how many answers could go unchecked. We shall come back to both. Each class's own score follows, and then any mistakes. The last lines say what to do next, as a command.
 #
 # ## Train, and predict
 #
@@ -168,9 +174,9 @@ for n in (10, 50, 250, 1000):
 run("partwhole train objects demo/shapes --words 4 --out demo/shapes.model")
 
 # %% [markdown]
-# `train` gives an estimate too, and warns if its interval comes within five points of chance. That figure is free, since training holds some images out anyway, to learn how confident it should be. It is also rough. Those images have helped to choose other parts of the model, so it can flatter. Report the figure from `evaluate`.
+# Training holds images out too, to learn how confident it should be. For `objects` and `xie` it does so just as `evaluate` does by default, and prints that figure. For the other methods it sends you to `evaluate`.
 #
-# `predict` takes files or folders. For each image it prints the name, the label, a confidence between 0 and 1, and whether the image is [familiar](17_own_images.ipynb#strangers). A file that cannot be read is named with the cause, and the others still get their answers. `--csv` also writes a table for a spreadsheet, and `--json` prints the answers for a program.
+# `predict` takes files or folders. For each image it prints the name, the label, a confidence between 0 and 1, whether the image is familiar, the runner-up, and [a decision](17_own_images.ipynb#accept-check-or-unfamiliar). A file that cannot be read is named with the cause, and the others still get their answers. `--csv` also writes a table for a spreadsheet, and `--json` prints the answers for a program.
 
 # %% tags=["nbval-ignore-output"]
 Path("demo/new_shapes/notes.jpg").write_text("not a photograph")
@@ -277,11 +283,11 @@ assert marked.estimate.per_class[:2].mean() > 80
 #
 # ## Read the report
 #
-# Open `demo/report/index.html` in a browser. It is one page that needs no network, and its tables lie beside it as CSV files. It answers four questions.
+# Open `demo/report/index.html` in a browser. It is one page that needs no network, and its tables lie beside it as CSV files. It answers these questions, and ends with the next command to type.
 #
-# **What is taken for what?** The *confusion table* has a row for each true class and a column for each answer. Mistakes are seldom spread evenly. Often one pair of species has most of them.
+# **Is the collection sound?** The *audit* names copies, and pictures that lie in two classes. It also shows the images that are likely to be misfiled. The model that held such an image out was so sure of another class that a slip of the hand is the better explanation. Look at them before you change any setting.
 #
-# **Which images go wrong?** The worst mistakes are shown as pictures. Look at them before you change any setting. A photograph in the wrong folder is likely to turn up here.
+# **What is taken for what?** The *confusion table* has a row for each true class and a column for each answer. Mistakes are seldom spread evenly. Often one pair of species has most of them. Every mistake is then shown as a picture, the worst first.
 #
 # **Would more photographs help?** The *learning curve* shows the accuracy when each fold's classifier learns from a quarter, a half, three quarters and all of its images, but never fewer than three a class. If it still climbs at its right end, go and take more. Only the classifier gets fewer images, while the finder and the vocabularies stay, so the left end is likely to be too high.
 #
@@ -366,11 +372,122 @@ require(
 # **So mark ten photographs of each class.** With only a few classes, mark all that you have, up to some hundreds. The finder learns from all classes together, so what counts may well be the total, which was {{ ten_in_all }} here. This study cannot tell the two apart. With the pretrained network, [a few dozen in all](23_closer.ipynb#how-many-marked-birds) find the bird nearly as often as hundreds do.
 
 # %% [markdown]
-# ## Strangers
+# ## Count encounters, not files
 #
-# A model must answer with one of its classes, even for a motorbike. Its confidence is no guard, since that only says how the known classes compare with each other. So each answer also says whether the image is *familiar*.
+# A camera in the field takes bursts. Five frames of one sparrow on one branch are five files, but hardly five pieces of evidence. If they fall into different folds, the model can name each by remembering the branch, and the score says nothing about the next sparrow. This fault is called *leakage*.
 #
-# An image's familiarity is how far its best class's score stands above the mean of all the classes' scores. One of the model's own birds usually has a clear winner, and a stranger usually has none. Training holds some images out, and sets a threshold that 95% of them pass. So about one in twenty of your own photographs will be called unfamiliar, by design. How many strangers are caught is another matter, which we have to measure. We showed the fully marked model of the last section three kinds of image.
+# So every classifier first looks for copies and near copies. It shrinks each image, matches [SIFT](09_baseline.ipynb) descriptors between images that look roughly alike, and lays one upon the other. If little differs, they show one scene, and form a *group*. A group is held out as a whole, and counts once: in the accuracy, in the interval, and in every threshold.
+#
+# A studio's background or a fixed camera would make all images one scene. We know such a setting by its turning up in several classes, or filling most of one. There, only images that differ nowhere are joined.
+#
+# Let us add a burst to our 18 birds: three frames of one photograph, each cut a little differently.
+
+# %%
+photograph = Image.fromarray(examples.photo("rocket"))
+burst = [photograph.crop((shift, 0, 600 + shift, 400)) for shift in (0, 15, 30)]
+collection = [*burst, *(bird.image for bird in birds)]
+names = [species[0]] * 3 + list(species)
+
+groups = group_images(collection, np.unique(names, return_inverse=True)[1], None)
+print(f"{len(collection)} files, {len(set(groups))} independent")
+
+# %% [markdown]
+# Pixels cannot tell that two different scenes show the same individual. If you know that, or want to hold out whole days or places, state the groups yourself: in [a column of the table of labels](annotations.md), or as `fit(X, y, groups)` in Python.
+#
+# ### The interval
+#
+# If each answer is right with probability $p$, the share of right answers among $n$ has the variance $p(1-p)/n$, and lies within two deviations of $p$ about 95% of the time. We do not know $p$, and putting in the observed share fails when that is near 100%: ten right of ten would have no variance at all. A simple remedy is to add two right and two wrong answers first. With $r$ right answers, the interval is
+#
+# $$\tilde p \pm 2 \sqrt{\frac{\tilde p\,(1 - \tilde p)}{n + 4}}, \qquad \tilde p = \frac{r + 2}{n + 4}.$$
+#
+# The library's `Estimate` starts from a table of counts, and has 1.96 where we have rounded to 2.
+
+# %%
+for n in (10, 50, 250, 1000):
+    padded = (0.8 * n + 2) / (n + 4)
+    reach = 2 * np.sqrt(padded * (1 - padded) / (n + 4))
+    ends = 100 * np.array([padded - reach, padded + reach])
+    counts = np.array([[4, 1], [1, 4]]) * n // 10  # two classes; right on the diagonal
+    assert np.allclose(ends, Estimate(counts).interval, atol=0.7)
+    print(f"80% of {n:4} answers: from {ends[0]:.0f}% to {ends[1]:.0f}%")
+
+# %% [markdown]
+# Halving the width takes about four times the images. With 50, do not rejoice over a setting that gains five points.
+#
+# On small collections, that formula missed the accuracy on new photographs too often, and mostly from below. So `evaluate` widens it in three ways. The folds' models share most of their images, so a group counts as only three quarters of an answer. The final model learns from more images than any fold's, so the upper end is computed with two more right answers. And there the images that seem to be misfiled count as right too.
+#
+# ### Does it hold?
+#
+# We made {{ collections }} collections from CUB's training images. Each has five species with eight encounters. An encounter is a burst of one to five frames, which we cut from one photograph, and we misfiled four encounters on purpose. Half of the collections have neighbours on CUB's list, which are often close relatives. Each model then named 100 new photographs. We had set all the rules beforehand, on other species.
+
+# %% tags=["remove-input"]
+figure, axes = panels(2, height=3.4, sharey=True)
+for axis, (title, record) in zip(axes, studies.items(), strict=True):
+    draw_collections(axis, record.arrays, title)
+axes[0].set_ylabel("accuracy, per cent")
+figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+show(
+    figure,
+    "Twenty collections with bursts, in the order of their accuracy on new photographs. The bars are the intervals that `evaluate` printed. The crosses are what it would print if it took every file for independent.",
+    name="fig-own-field",
+)
+table(estimates_table(studies))
+remake("pretrained.advice.field", "ours.advice.field")
+
+# %% tags=["remove-cell"]
+quote(collections=len(studies["without it"]["accuracy"]))
+require(
+    lambda records: all(
+        field_summary(records[f"{family}.advice.field"]).covered >= 17
+        for family in ("ours", "pretrained")
+    ),
+    "the intervals hold the accuracy on new photographs nearly as often as promised",
+)
+
+# %% [markdown]
+# Look first at the crosses on the right of {numref}`fig-own-field`. Counting files promises nearly the same high score whether the model is good or useless, since it measures the memory of branches. The intervals follow the dots instead. The estimate itself tends to be too low, as it should with a tenth of the labels wrong. Our bursts are tidier than real ones, so look at the groups in the report's `images.csv` before you trust them.
+#
+# ## Accept, check or unfamiliar
+#
+# A model that is right nine times in ten still leaves you to check every answer, unless it knows which tenth to doubt. And it must answer with one of its classes, even for an empty frame. So `predict` gives each image one of three decisions.
+#
+# **Unfamiliar** means that the image is unlike those that the model learned from. The confidence cannot tell, since it only compares the known classes with each other. `objects` therefore measures a distance: an image's *familiarity* is the cosine between its vector and the nearest training image's. The threshold is what 95% of the held-out images reach, so about one in twenty of your own photographs will be flagged, by design.
+#
+# **Accept** means that the image is familiar, and that the confidence has earned trust. Training looks for the lowest confidence, from 0.8 up, above which 95% of the held-out answers were right. If there is none, the model accepts nothing. Familiarity can only speak against an answer, and never for it.
+#
+# **Check** is all the rest. The runner-up tells you what else to look for.
+#
+# We showed the models of those {{ collections }} collections three kinds of new image. An empty frame is the corner beside a bird. The other birds are drawn at random from CUB's other species, so some are close relatives of the five.
+
+# %% tags=["remove-input"]
+table(decisions_table(studies))
+
+# %% tags=["remove-cell"]
+quote(
+    accepted=f"{network.shares['own', 'accept']:.0f}",
+    accepted_right=f"{network.right_when_accepted:.1f}",
+    empty_caught=f"{network.shares['empty', 'unfamiliar']:.0f}",
+    others_caught=f"{network.shares['other', 'unfamiliar']:.0f}",
+    own_flagged=f"{network.shares['own', 'unfamiliar']:.0f}",
+)
+require(
+    lambda records: (
+        field_summary(records["pretrained.advice.field"]).right_when_accepted > 95
+        and field_summary(records["ours.advice.field"]).shares["own", "accept"] < 5
+        and field_summary(records["ours.advice.field"]).shares["other", "unfamiliar"]
+        < 50
+    ),
+    "the network's accepted answers are right, and the weak model accepts little and misses most strangers",
+)
+
+# %% [markdown]
+# With the network, {{ accepted }}% of the five species' photographs were accepted, and {{ accepted_right }}% of those answers were right. Misfiled images make a model less sure, so correcting them raises the share. The distance caught {{ empty_caught }}% of the empty frames and {{ others_caught }}% of the other birds, and flagged {{ own_flagged }}% of the model's own. So about one strange bird in six still passes, though few of those are accepted.
+#
+# Without the network, the models are weak on these birds, and accept next to nothing. They also miss most strangers. This distance was the best of the measures that we tried on other species, but its threshold comes out too low: the vocabulary has seen the held-out images, which makes them a little less alike than new ones are.
+#
+# ### Strangers
+#
+# `beyond` without the network and `xie` judge familiarity by how far the best class's score stands above the mean of all, and `ommer` by its confidence. We showed the fully marked `beyond` of [the study of marks](17_own_images.ipynb#how-much-clicking-is-enough) three kinds of image.
 
 # %% tags=["remove-input"]
 strangers = results.ours["ours.advice.strangers"]
@@ -378,22 +495,40 @@ table(strangers_table(strangers))
 remake("ours.advice.strangers")
 
 # %% tags=["remove-cell"]
-quote(
-    unseen_caught=f"{100 * (1 - strangers['unseen_familiar'].mean()):.0f}",
-    objects_caught=f"{100 * (1 - strangers['objects_familiar'].mean()):.0f}",
-)
 require(
     lambda records: (
-        records["ours.advice.strangers"]["own_familiar"].mean() > 0.93
+        records["ours.advice.strangers"]["own_familiar"].mean() > 0.9
         and records["ours.advice.strangers"]["objects_familiar"].mean() > 0.5
+        and records["ours.advice.strangers"]["objects_accepted"].mean() < 0.1
     ),
-    "the model's own birds pass, and so do most strangers",
+    "most strangers pass for familiar, but few are accepted",
 )
 
 # %% [markdown]
-# The model's own birds pass, as promised. But **the test is weak**: it catches {{ unseen_caught }}% of the other species, and {{ objects_caught }}% of the objects. A typical stranger does get a much lower confidence than a typical known bird. Yet the hardest of the known birds have no clear winner either, and a threshold that lets those through lets most strangers through with them.
+# Most strangers pass for familiar. The hardest of the known birds have no clear winner either, and a threshold that lets those through lets strangers through with them. What keeps most of them from being accepted is their low confidence. If you expect strangers and cannot use the network, add a folder of them as a class, called `other`. For `beyond` it needs no marks.
 #
-# So "unfamiliar" is a reason to look at a photograph, and "familiar" proves little. If you expect strangers, add a folder of them as a class, called `other`. For `beyond` it needs no marks.
+# ## Classes of unequal size
+#
+# You will have many photographs of the common species, and four of the rare one. A classifier that is left to itself then calls nearly everything common. Ours take all classes to be equally likely, and do two things about it.
+#
+# The SVM of `objects`, and the network's, give each image a weight, so that every class weighs the same in all. That is not enough. With long vectors, an SVM can fit four images perfectly and still score the fifth too low, and only held-out images show that. So if the classes differ in size by more than a fifth, every method adds to each class's score an offset, $a \ln n_c$ for a class of $n_c$ groups. It fits the one number $a$ to held-out scores. `ommer` adds up so many votes that no offset was enough, so it also uses at most three times as many images of any class as the smallest has.
+#
+# A class's *recall* is the share of its new images that is named rightly. Each entry of the table has the large class's and then the small one's, and each column the two sizes in training. The figures are means of three problems, with 20 new images of each class. The first three methods had pairs of Caltech-101's classes. The last two had eight related species of CUB against one other, which is much harder.
+
+# %% tags=["remove-input"]
+table(class_sizes_table())
+
+# %% tags=["remove-cell"]
+trials = class_size_trials()
+quote(sizes_covered=int(trials["is_covered"].sum()), sizes_trials=len(trials))
+recalls = trials.groupby(["sizes", "method"])[["large", "small"]].mean()
+for uneven, even in (("30 : 10", "10 : 10"), ("200 : 4", "4 : 4")):
+    changes = recalls.loc[uneven] - recalls.loc[even]
+    assert changes["large"].min() > -3 and changes["small"].min() > -15.5
+    assert changes["small"].drop("ommer").min() >= 0
+
+# %% [markdown]
+# Compare each uneven column with the one before it, where the large class was cut down to the small one's size. The large class loses nothing worth the name. The small one keeps its recall too, except with `ommer`, where it loses up to 15 points. The interval held the accuracy on the new images in {{ sizes_covered }} of these {{ sizes_trials }} fits. `python tests/benchmarks/class_sizes.py DATA_ROOT` makes the table.
 
 # %% [markdown]
 # ## From Python
@@ -445,13 +580,11 @@ assert np.allclose(best.predict_proba(shapes[:3]), search.predict_proba(shapes[:
 #
 # ## What the score cannot tell you
 #
-# **Near copies.** Ten frames of one bird on one branch are hardly ten images. If they fall into different folds, the model can recognise the branch. `evaluate` does not know which images belong together. Keep one frame of each encounter, or use scikit-learn's `GroupKFold`.
-#
 # **Other cameras.** The score holds for images that are taken and stored as yours were. A lossless format gives the same pixels, and so the same answer. JPEG does not. At quality 90, the compositional model kept its label for 98% of 113 real photographs, and its posterior changed by a median of 0.005. Our test requires 90% and at most 0.05.
 #
-# ## On real photographs
+# ## What it costs
 #
-# Real birds are harder than drawn ones. `python tests/benchmarks/evaluation.py DATA_ROOT REPORT_DIR` evaluates `beyond`, with its default settings, on 15 of CUB's photographs for each of three flycatchers and two waxwings. In our run it named 68% rightly, with an interval of 57% to 77%, where chance is 20%. Half of the mistakes were between the Acadian and the Least Flycatcher, and the report found no part that clearly tells those two apart. That too is an answer worth having. The run took 79 seconds of one AMD EPYC core, and 0.9 GB. With `beyond --descriptor dinov2` after the two folders, it named 83%, with an interval of 73% to 90%, in 150 processor seconds of a 2 GHz Xeon and 1.1 GB.
+# SPEEDTEXT
 #
 # For the papers' own methods, `python tests/benchmarks/scaling.py DATA_ROOT` trains on five classes of real images. It measured `ommer` on one core of an AMD EPYC, and `xie` on one of a 2 GHz Xeon, which is somewhat slower.
 #
@@ -462,23 +595,23 @@ assert np.allclose(best.predict_proba(shapes[:3]), search.predict_proba(shapes[:
 # | `xie` | 25 | 36 | 0.4 | 0.5 |
 # | | 250 | 244 | 0.8 | 0.4 |
 #
-# At these sizes, time and memory grow in step with the images. The classifiers grow faster, so they change their form. The SVM's table of inner products grows with the square of the images: past 20,000, `xie` and `beyond` train on the vectors themselves. `ommer` has a classifier for every pair of classes, whose cost grows with the cube of their samples. Past 1,500 compositions in a class, or about 60 images, it uses a low-rank kernel. `objects` holds half a megabyte for each training image.
+# At these sizes, time and memory grow in step with the images. The classifiers grow faster, so they change their form. The SVM's table of inner products grows with the square of the images: past 20,000, `xie` and `beyond` train on the vectors themselves. `ommer` has a classifier for every pair of classes, whose cost grows with the cube of their samples. Past 1,500 compositions in a class, or about 60 images, it uses a low-rank kernel. `objects` holds a third of a megabyte for each training image.
 #
 # The per-image stages use every core, or `--jobs N` of them. With the extra `partwhole[dask]`, `--dask ADDRESS` sends them to a running Dask cluster, whose workers must see the same files under the same paths. From Python, fit inside `joblib.parallel_config(backend="dask")`, with `n_jobs=-1`. The result is the same either way.
 #
 # ## Where it came from, and where it lives today
 #
-# {cite:t}`kohavi1995study` compared ways to estimate a classifier's accuracy, and recommended cross-validation with folds that keep the classes' proportions. He advised ten folds; we take five to halve the wait. The interval is that of {cite:t}`wilson1927probable`.
+# {cite:t}`kohavi1995study` compared ways to estimate a classifier's accuracy, and recommended cross-validation with folds that keep the classes' proportions. He advised ten folds; we take five to halve the wait. Adding two right and two wrong answers is the advice of {cite:t}`agresti1998approximate`.
 #
-# The difficulties have outlived the methods. {cite:t}`varoquaux2017cross` showed for brain imaging that a hundred samples leave error bars of about ten points either way, and that the spread between folds strongly understates them. That is why our interval counts images, and not folds. {cite:t}`beery2018recognition` found that recognisers which do very well on camera traps at the places where they were trained do poorly at new ones. A stronger model does not remove the need to hold out the right images.
+# The difficulties have outlived the methods. {cite:t}`varoquaux2017cross` showed for brain imaging that a hundred samples leave error bars of about ten points either way, and that the spread between folds strongly understates them. That is why our interval counts encounters, and not folds. {cite:t}`beery2018recognition` found that recognisers which do very well on camera traps at the places where they were trained do poorly at new ones. A stronger model does not remove the need to hold out the right images.
 #
 # ## Summary
 #
-# - Start with `objects`. For fine differences, mark some parts and use `beyond`.
-# - Run `evaluate` first, and read its interval against chance.
-# - Its report shows the confusions, the worst mistakes, whether more images would help, and which part tells two classes apart.
+# - Start with `objects` and the network. For fine differences, mark some parts and use `beyond`.
+# - Run `evaluate` first, and read its interval against chance. It counts encounters, since frames of one burst would leak into each other's folds.
+# - Its report shows copies and misfiled images, every mistake, whether more images would help, and which part tells two classes apart.
 # - `train` writes one file, `predict` answers for whole folders, and `--explain` says why.
-# - An unfamiliar image deserves a look, but a familiar one may still be a stranger.
+# - Each answer is accepted, to be checked, or unfamiliar. Without the network, a familiar image may well be a stranger.
 # - In Python, each method is a scikit-learn classifier, and `objects`, `beyond` and `xie` take a descriptor of your own.
 
 # %% [markdown]
@@ -523,7 +656,7 @@ def worth(sizes):
 # %% [markdown] tags=["solution"]
 # :::{admonition} Solution
 # :class: dropdown solution
-# The share of class $k$ has the variance $p(1-p)/n_k$. Variances of independent terms add, and dividing a sum by $K$ divides its variance by $K^2$. So the mean has the variance $p(1-p) \sum_k (1/n_k) / K^2$. That equals $p(1-p)/n$ for $n = K^2 / \sum_k (1/n_k)$, which is the $n$ that `evaluate` uses.
+# The share of class $k$ has the variance $p(1-p)/n_k$. Variances of independent terms add, and dividing a sum by $K$ divides its variance by $K^2$. So the mean has the variance $p(1-p) \sum_k (1/n_k) / K^2$. That equals $p(1-p)/n$ for $n = K^2 / \sum_k (1/n_k)$, which is the $n$ that `evaluate` starts from.
 #
 # For equal classes it is the number of images. But a class of 1,000 and a class of 4 are together worth fewer than 16.
 # :::
@@ -539,7 +672,7 @@ check("own_images.unequal_classes")
 
 # %% [markdown]
 # :::{exercise} Every photograph twice
-# Below, the shapes get labels that have nothing to do with them, so there is nothing to learn, and `single` is no better than chance. Now suppose that each file had been copied into its folder twice. Set `prediction` to what happens to the accuracy: "rises", "falls" or "stays". Then set `doubled` to the estimate for the doubled collection.
+# Below, the shapes get labels that have nothing to do with them, so there is nothing to learn, and `single` is no better than chance. Now suppose that each file had been copied into its folder twice, and that we overruled the search for copies with `groups=range(36)`. Set `prediction` to what happens to the accuracy: "rises", "falls" or "stays". Then set `doubled` to the estimate for the doubled collection.
 # :::
 
 # %% tags=["answer"]
@@ -552,12 +685,12 @@ doubled = ...
 # %% [markdown] tags=["solution"]
 # :::{admonition} Solution
 # :class: dropdown solution
-# It rises, far above chance. Most held-out images now have a twin among the training images, and the classifier remembers the twin's label. The model is as useless on a new picture as before, but the score no longer shows it. A burst of frames from a camera does the same harm, less visibly.
+# It rises, far above chance. Most held-out images now have a twin among the training images, and the classifier remembers the twin's label. The model is as useless on a new picture as before, but the score no longer shows it. Leave out `groups`, and the twins are found and held out together.
 # :::
 
 # %% tags=["solution"]
 prediction = "rises"
-doubled = cross_validate(by_colour, shapes * 2, nonsense * 2).estimate
+doubled = cross_validate(by_colour, shapes * 2, nonsense * 2, groups=range(36)).estimate
 
 # %%
 check("own_images.twins")
@@ -574,7 +707,7 @@ stranger = ...
 # %% [markdown] tags=["solution"]
 # :::{admonition} Solution
 # :class: dropdown solution
-# The probabilities add up to one, so the largest is at least a third. They depend only on the differences between the three scores, and nothing in training made those small for a picture that is no bird. A threshold may catch this rocket and pass the next one. It would also refuse real birds that lie between two species. `model.answer([rocket])` adds the verdict on familiarity, which does not take the probabilities' word for it, but is no guarantee either.
+# The probabilities add up to one, so the largest is at least a third. They depend only on the differences between the three scores, and nothing in training made those small for a picture that is no bird. A threshold may catch this rocket and pass the next one. It would also refuse real birds that lie between two species. `model.answer([rocket])` adds the decision, which for this model is no guarantee either.
 # :::
 
 # %% tags=["solution"]

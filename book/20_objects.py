@@ -260,7 +260,9 @@ assert change(edge_patches) < 0.05
 #
 # That is less alarming than it sounds. The SVM [needs only inner products](09_baseline.ipynb#solving-it-with-inner-products-alone), and the inner product of two joined vectors is the sum of those of their blocks. So we compute one Gram matrix for each block, once. We subtract the training images' mean from each block, and scale it to a mean squared length of one.
 #
-# The blocks are not equally useful. To give one of them more say, we multiply its Gram matrix by a weight before adding. A block's weight is the product of one for its channel and one for its term. The shape channel and the patches' term have the weight 1. Each of the other three channels and two terms gets 0.1, 0.3 or 1, chosen in turn by three-fold cross-validation on the split's training images.
+# The blocks are not equally useful. To give one of them more say, we multiply its Gram matrix by a weight before adding. A block's weight is the product of one for its channel and one for its term. The shape channel and the patches' term have the weight 1. Each of the other three channels and two terms gets 0.1, 0.3 or 1, chosen in turn by cross-validation on the split's training images. So does the SVM's penalty. We compare the choices by the likelihood of the held-out labels, which is steadier than a count of right answers.
+#
+# One thing differs from [HPM's SVM](09_baseline.ipynb): this one has a *bias*, a constant in each class's score. It needs one. Each class is trained against a hundred others, so nearly all the targets are $-1$. But vectors whose mean has been taken off give scores whose mean is zero, whatever the weights. Without a bias, nearly every image would stay inside the margin, and the SVM would be a mere least-squares fit. We append a 1 to every vector, and its weight is the bias.
 #
 # ## Results
 #
@@ -292,11 +294,11 @@ require(
 )
 
 # %% [markdown]
-# The first three rows describe only the whole image, and know nothing of position. The first of them also replaces the paper's duels by an SVM, so its gain need not all be the Fisher vector's. The next two add position, and each brings a large gain. The unsigned channel helps too, while the edges channel adds little once that is there. The first design reaches {{ first_design }}%.
+# The first three rows describe only the whole image, and know nothing of position. The first of them also replaces the paper's duels by an SVM, so its gain need not all be the Fisher vector's. The next two add position, and each brings a clear gain. The unsigned channel helps too, while the edges channel adds little once that is there. The first design reaches {{ first_design }}%.
 #
 # ## Do the compositions still matter?
 #
-# In the table of steps, the leaves brought a large gain. But they were the first term to know anything about position, and a table that adds one thing at a time gives the credit to whatever comes first. The fair test is to take things *out* of the finished design. In each row below, "with" is all of it.
+# In the table of steps, the leaves brought a clear gain. But they were the first term to know anything about position, and a table that adds one thing at a time gives the credit to whatever comes first. The fair test is to take things *out* of the finished design. In each row below, "with" is all of it.
 
 # %% tags=["remove-input"]
 controls = {
@@ -358,7 +360,6 @@ quote(
     ),
     price=str(results.gain("ours.caltech.default", "ours.caltech", 30)),
     length=f"{default['length']:,}",
-    first_attempt=f"{results.score('ours.caltech.patches', 30):.1f}",
     reproduction=f"{results.score('ommer.full', 30):.1f}",
     printed=f"{results.numbers()['published']['ommer.full']:.1f}",
 )
@@ -367,23 +368,23 @@ quote(
 def only_the_grid_is_left(records):
     search = records["ours.selection.objects"]
     chosen = search.about["parameters"]["chosen"]
-    is_grid = chosen["terms"] == ["grid"] and len(chosen["channels"]) == 4
+    is_grid = chosen["terms"] == ["grid"] and len(chosen["channels"]) == 3
     return is_grid and held_out_gain(search, -1, 0).mean > -1
 
 
-require(only_the_grid_is_left, "the search keeps the grid and the four channels")
+require(only_the_grid_is_left, "the search keeps the grid and three channels")
 best, second_best, vlfeat = rivals("caltech101", "nothing")["accuracy"]
 require(
     lambda records: (
-        vlfeat < records["ours.caltech.default"].scores(30).mean() < second_best
+        vlfeat < second_best < records["ours.caltech.default"].scores(30).mean() < best
     ),
-    "we are above VLFeat's figure and below the other two",
+    "we are below the best published figure and above the other two",
 )
 
 # %% [markdown]
-# The leaves go first, and then the grid takes the place of the patches, so no curve is left. The nine bins cannot go: without position we lose nine points. Nor can any channel, now that we have spent a little accuracy on the grid. Last, the term for the whole image goes too, which is natural, since the nine bins together cover the image.
+# The leaves go first, and then the grid takes the place of the patches, so no curve is left. The nine bins cannot go: without position we lose seven points. The edges channel goes, by a hair, and the other three must stay. Last, the term for the whole image goes too, which is natural, since the nine bins together cover the image.
 #
-# What remains is easy to say: **four channels of Fisher vectors on a soft 3 by 3 grid, and a linear SVM.** An image has {{ length }} numbers, under half as many as before. This is the library's method for objects. We fixed it, and scored it on the test images once. It reaches **{{ accuracy }}%**, from {{ both_splits }} on the two splits, which is {{ price }} points against the first design. The first paper's own figure is {{ printed }}, and our reproduction of it has {{ reproduction }}.
+# What remains is easy to say: **three channels of Fisher vectors on a soft 3 by 3 grid, and a linear SVM.** An image has {{ length }} numbers, a third as many as before. This is the library's method for objects. We fixed it, and then scored it on the test images. It reaches **{{ accuracy }}%**, from {{ both_splits }} on the two splits, which is {{ price }} points against the first design. The first paper's own figure is {{ printed }}, and our reproduction of it has {{ reproduction }}.
 
 # %% tags=["remove-input"]
 remake("ours.caltech.default")
@@ -395,11 +396,11 @@ remake("ours.caltech.default")
 say(rival_list("caltech101", "nothing"))
 
 # %% [markdown]
-# We are above the best recipe of the VLFeat library {cite:p}`vlfeat`, and **below the best published methods**, those of {cite:t}`bo2013multipath` and {cite:t}`yang2009group`. A network that was pretrained on other photographs beats them all, with 86.5% as early as {cite:t}`zeiler2013visualizing`. Four things limit the comparison.
+# We are above the best recipe of the VLFeat library {cite:p}`vlfeat` and the figure of {cite:t}`bo2013multipath`, and **below the best published method**, that of {cite:t}`yang2009group`. A network that was pretrained on other photographs beats them all, with 86.5% as early as {cite:t}`zeiler2013visualizing`. Four things limit the comparison.
 #
 # - **The others used other splits**, and perhaps other numbers of test images. Our own two splits show how much that alone can move a figure.
-# - **The unsigned and edges channels are a second attempt.** We looked for them after the design without them had been scored on the test images, at {{ first_attempt }}. We chose them on training images alone, but the decision to keep looking came from a test score.
-# - **We had seen test scores before we simplified.** The search used training images alone. But when we wrote its list, we knew the test scores of the first design, and of the three controls above.
+# - **The unsigned and edges channels are a second attempt.** We looked for them after the design without them had been scored on the test images. We chose them on training images alone, but the decision to keep looking came from a test score.
+# - **We had seen test scores before we simplified.** The search used training images alone. But when we wrote its list, we knew the test scores of the first design, and of the three controls above. All these rows had also been scored before their SVM had a bias, when the method reached 80.8.
 # - **The second split's score may be a little flattered.** We chose the design on the first split's training images, and some of those are test images in the second.
 #
 # The numbers of scales, words and bins come from informal trials on training images, which have no records. In those we also tried twice as many words, 5 by 5 bins, square images, each descriptor's position as two more of its values, the pulls on the means alone, a squared kernel, mirrored copies of the training images, and features of VLFeat's size. None seemed worth its cost.
@@ -423,7 +424,7 @@ say(rival_list("caltech101", "nothing"))
 #
 # - A score with the form of the first paper's eq. 18, if it is linear, can be pooled first and learned by one SVM.
 # - Squaring a gradient as a complex number removes its sign. That helps to name objects.
-# - Better features and their positions gain far more than any grouping did. The result is still a little short of the best published methods without a network.
+# - Better features and their positions gain far more than any grouping did. The result is still a little short of the best published method without a network.
 # - On this data set, a fixed grid is as good a shape model as one built on curves. Cross-validation took the curves out of our own method.
 #
 # ## Exercises

@@ -3,12 +3,12 @@
 #
 # Every descriptor so far was designed by a person. SIFT counts gradients, so it sees an eye as a dark ring, much like a knot in a branch. Nothing in it knows what an eye is. All our trouble with regions, trees and centres was meant to supply what the descriptors lack.
 #
-# Today one can download a neural network whose descriptors were learned from a hundred million photographs. Does any of that trouble still pay? This chapter and the next answer by experiment. We keep the papers' ideas and our SVM, and exchange only the descriptors. The network stays *frozen*: we never change its weights.
+# Today one can download a neural network whose descriptors were learned from a hundred million photographs. Does any of that trouble still pay? This chapter and the next answer by experiment. We keep the papers' ideas and [the SVM of our method for objects](20_objects.ipynb#weighing-the-pieces), and exchange only the descriptors. The network stays *frozen*: we never change its weights.
 #
 # You need [soft assignment](02_bags.ipynb), [the SVM](09_baseline.ipynb) and [paired intervals](#paired-intervals). You need no knowledge of networks, and no cell here runs one. We stored its output for four pictures, and the results come from records.
 #
 # :::{warning}
-# These two chapters use outside data, and their figures are no fair rivals to the rest of the book's. Nor are birds or Caltech's objects new to this network. Its makers gathered its training photographs by searching a large pool for pictures like those of several data sets, and the training images of both our sets were among those queries. On a subject far from everyday photographs, such as tissue under a microscope, the answers may differ.
+# These two chapters use outside data, and their figures are no fair rivals to the rest of the book's. Nor are birds or Caltech's objects new to this network. Its makers gathered its training photographs by searching a large pool for pictures like those of several data sets, and the training images of both our sets were among those queries. Caltech-101 has no fixed split, so they very probably include some of our *test* images. On a subject far from everyday photographs, such as tissue under a microscope, the answers may differ.
 # :::
 
 # %%
@@ -156,7 +156,28 @@ slider(
 #
 # ## The plain network
 #
-# First, then, the method with no parts. We take one look at the central square of the photograph, whose side is seven eighths of the shorter side. We scale the class token to length one, subtract the mean over the training images, and give it to the SVM.
+# First, then, the method with no parts. We take one look at the photograph, scale the class token to length one, and give it to the SVM.
+#
+# But a photograph is no square, so we must choose a *view*. The custom is to cut out the centre, which keeps half of a frame with sides of 3 to 2. We could instead squeeze the whole frame into the square, or pad it with bands. Or we can keep its proportions, since the network takes any grid of patches. We compared these on the training images of 50 species that include the sparrows and the terns. The number is the side of a square with as many pixels.
+
+# %% tags=["remove-input"]
+views = results.ours["pretrained.selection.view"]
+table(trial_table(views, results.parameters("pretrained.selection.view")["trials"]))
+remake("pretrained.selection.view")
+
+# %% tags=["remove-cell"]
+require(
+    lambda records: all(
+        trial_gain(own, "centre, 224", "proportional, 224", size).mean > 1.5
+        and abs(trial_gain(own, "centre, 224", "proportional, 280", size).mean) < 1
+        for own in [records["pretrained.selection.view"]]
+        for size in (1, 5, 20)
+    ),
+    "the whole photograph needs 280 pixels to match the centre at 224",
+)
+
+# %% [markdown]
+# At equal cost, the centre wins by two points or so. CUB's photographers put their birds there, and cutting the rest away shows them larger. But a method that is blind at the edges fails on your own photographs without a word. So we keep the whole frame in its proportions, and pay for a larger look. At 280 pixels, which is 400 patches, it is within a point of the centre. That is our *plain look*.
 #
 # A good descriptor should need few examples. So besides the usual training sets, we train on one and on five images of each class, with five random draws of each. The test images stay the same. To save time, we use at most 50 random images of each of Caltech-101's classes, which leaves up to 20 for testing.
 
@@ -166,9 +187,12 @@ table(results.rows({"Caltech-101": "pretrained.caltech.plain"}, [1, 5, 30]))
 remake("pretrained.cub.nothing.plain", "pretrained.caltech.plain")
 
 # %% tags=["remove-cell"]
+objects = results.ours["pretrained.caltech.plain"]
+is_object = objects["classes"][objects["labels"]] != "BACKGROUND_Google"
 quote(
     plain_birds=f"{results.score('pretrained.cub.nothing.plain', 'fixed'):.1f}",
     plain_objects=f"{results.score('pretrained.caltech.plain', 30):.1f}",
+    without_clutter=f"{objects.scores(30, among=is_object).mean():.1f}",
 )
 require(
     lambda records: (
@@ -183,7 +207,9 @@ require(
 # %% [markdown]
 # From a bare photograph, it names more birds than our best hand-built method does with every point given. With five images a species it already beats HPM with thirty.
 #
-# The network's makers report 88.1 on these birds and 97.0 on Caltech-101, with a linear classifier of their own. **Our {{ plain_birds }} and {{ plain_objects }} fall short of both**, by between two and three points. We have not shown why. Our classifier is the book's SVM on the last class token of one look, with a penalty that [the next chapter](23_closer.ipynb#choosing-the-design) chooses on birds. Our birds are a re-saved copy, and our Caltech-101 counts its class of background clutter. All the comparisons below share these conditions.
+# The network's makers report 88.1 on these birds, from a look at 224 pixels and the original files. We have {{ plain_birds }}, from a larger look at a re-saved copy. These test images [had been scored before](report.ipynb#limits-of-the-evidence), with a poorer classifier.
+#
+# For Caltech-101 they report 97.0, but under a protocol of their own, so our {{ plain_objects }} cannot be set against it. For one thing, we count the class of background clutter. Without it, ours is {{ without_clutter }}.
 
 # %% [markdown]
 # ## Xie's idea: pool at the parts
@@ -218,22 +244,22 @@ show(
 # %% [markdown]
 # We compare the poolings of {numref}`fig-tokens-poolings` on CUB's *training* images alone. From each of the 200 species we draw 1, 5 or 20 to learn from, and name the rest. Every pooling gets the same draws and the same look, which the finder of [the next chapter](23_closer.ipynb) has aimed at the bird. A bird has 12 regions, since left and right share one, and so the grid has 12 cells. It is a control of equal cost: as many regions, of the same tokens, in the wrong places.
 #
+# Parts have a second advantage over a grid, which is that they leave out the background. Two more controls get that too. *The object alone* pools all the patches that any true part has, in one region. *A grid on the object* cuts those same patches into the 12 cells.
+#
 # *True parts* are at the annotators' points, on the birds to be named as well. *Found parts* are chosen by attention, with queries that the next chapter learns from the points of 500 of these birds. So for one bird in twelve, the queries have seen its points, though never its species.
 
 # %% tags=["remove-input"]
 study = results.ours["pretrained.study.parts"]
 poolings = ["the mean", "a grid", "true parts", "found parts"]
-table(trial_table(study, [*poolings, "class token"]))
-table(
-    gain_table(
-        study,
-        {
-            "true parts over the grid": ("true parts", "a grid"),
-            "found parts over the grid": ("found parts", "a grid"),
-            "found parts over the class token": ("found parts", "class token"),
-        },
-    )
-)
+on_object = ["the object alone", "a grid on the object"]
+table(trial_table(study, [*poolings[:2], *on_object, *poolings[2:], "class token"]))
+contests = {
+    "true parts over the grid": ("true parts", "a grid"),
+    "true parts over the object alone": ("true parts", on_object[0]),
+    "true parts over a grid on it": ("true parts", on_object[1]),
+    "found parts over the class token": ("found parts", "class token"),
+}
+table(gain_table(study, contests))
 remake("pretrained.study.parts")
 
 # %% tags=["remove-cell"]
@@ -253,6 +279,13 @@ require(
 )
 require(
     lambda records: all(
+        each.positive and each.mean < 6
+        for each in gains(records, "true parts", "the object alone")
+    ),
+    "parts beat the object alone, but by only a few points",
+)
+require(
+    lambda records: all(
         each.positive for each in gains(records, "found parts", "true parts")
     ),
     "found parts beat true ones",
@@ -266,7 +299,7 @@ require(
 )
 
 # %% [markdown]
-# Xie's lesson holds on these descriptors as it did on SIFT. A grid is about as poor as no regions at all, since a bird's head may lie in any cell. Pooling the very same tokens at the parts gains tens of points.
+# A grid is as poor as no regions at all, since a bird's head may lie in any cell. Pooling the very same tokens at the parts gains tens of points. But do not give the parts all the credit. **Most of that gain comes from leaving out the background**: one region on the bird has all but three to five points of it. Those last points are what the parts are worth. Cutting the bird up by a grid throws most of the gain away again, so if you divide an object, divide it at its parts.
 #
 # The found parts even beat the true ones. We have not shown why, but two differences may matter. A bump about a true point on the bird's outline takes in background, where attention takes only what looks like the part. And a hidden part's vector is zero, so that two views of one species differ by whole regions, where attention always pools something.
 #
@@ -285,20 +318,18 @@ table(gain_table(study, {f"adding {name}": two for name, two in added.items()}))
 joined = [str(each) for each in gains(results.ours, *added["found parts"])]
 quote(added_one=joined[0], added_five=joined[1], added_twenty=joined[2])
 require(
-    lambda records: (
-        [each.positive for each in gains(records, *added["found parts"])]
-        == [False, True, True]
-        and all(each.mean < 2 for each in gains(records, *added["found parts"]))
+    lambda records: all(
+        abs(each.mean) < 0.7 for each in gains(records, *added["found parts"])
     ),
-    "found parts add a little to the class token, but not with one image a class",
+    "found parts change the class token's accuracy by well under a point",
 )
 require(
-    lambda records: all(each.mean < 0 for each in gains(records, *added["a grid"])),
+    lambda records: not any(each.positive for each in gains(records, *added["a grid"])),
     "adding a grid does not help",
 )
 
 # %% [markdown]
-# Found parts add {{ added_five }} points with five images a species, and {{ added_twenty }} with twenty. That is small, but it is more than a longer vector would give, for the grid of the same length only does harm. With one image a species, the parts change the accuracy by {{ added_one }}: a single example probably cannot show the SVM which differences between parts are those of the species, and which of the pose.
+# Found parts add {{ added_five }} points with five images a species, and {{ added_twenty }} with twenty. That is next to nothing, and no other pooling adds anything. With one image a species, the parts change the accuracy by {{ added_one }}: a single example probably cannot show the SVM which differences between parts are those of the species, and which of the pose.
 
 # %% [markdown]
 # ## The hierarchy, once more
@@ -320,6 +351,8 @@ beside = {
 table(gain_table(study, grouped | beside))
 
 # %% tags=["remove-cell"]
+intervals = len(SIZES) * len(contests | added | grouped | beside)
+quote(intervals=intervals, lucky=round(intervals / 20))
 require(
     lambda records: all(
         abs(each.mean) < 0.8
@@ -329,16 +362,16 @@ require(
     "groups change the accuracy by less than a point",
 )
 require(
-    lambda records: (
-        not any(
-            each.positive for two in beside.values() for each in gains(records, *two)
-        )
+    lambda records: all(
+        abs(each.mean) < 0.3 for two in beside.values() for each in gains(records, *two)
     ),
     "groups add nothing beside the class token",
 )
 
 # %% [markdown]
 # No difference reaches a point. The groups help the parts a little with one image a species, but there random groups help as much. Beside the class token, nothing is left. That should be expected. A group's sum is close to the sum of its members' sums, and a linear classifier can add those up by itself.
+#
+# A word on all these intervals. This chapter has printed {{ intervals }}, and each is wrong one time in twenty. If no method differed from any other, about {{ lucky }} of them would still exclude zero. So trust the large gaps, and those that recur at every size, and not a lone one that barely clears zero.
 
 # %% [markdown]
 # ## Where it came from, and where it lives today
@@ -352,7 +385,7 @@ require(
 # - A patch token describes one patch as a part of its picture. Tokens of the same part are alike across changes of pose and size.
 # - Attention is soft assignment: a softmax of scores, and then a weighted mean. It pools over a region that is found by its looks.
 # - The class token alone, with a linear SVM, beats every method that we built by hand. It has the help of outside data.
-# - On patch tokens too, pooling at parts beats a grid by far. Beside the class token, it adds about a point at best, and groups add nothing.
+# - On patch tokens too, pooling at parts beats a grid by far, but mostly by leaving out the background. Beside the class token, it adds half a point at best, and groups add nothing.
 #
 # ## Exercises
 

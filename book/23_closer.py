@@ -1,7 +1,7 @@
 # %% [markdown]
 # # Do parts still matter?
 #
-# In [the last chapter](22_tokens.ipynb), every pooling worked on tokens that the network had already summed up by itself. No pooling can recover what the look did not show. And a look shows little: it shrinks the photograph to 224 pixels, at which a distant bird's head falls into a patch or two.
+# In [the last chapter](22_tokens.ipynb), every pooling worked on tokens that the network had already summed up by itself. No pooling can recover what the look did not show. And a look shows little: it shrinks the photograph to a few hundred patches, of which a distant bird's head gets a handful.
 #
 # That suggests another use for parts. They can say *where to look next*. This chapter builds a finder on the tokens, and lets it aim a look at the bird and another at its head. Then it gives Ommer's ideas their turn, with no annotation at all, and ends with all the book's methods side by side. As before, these results rest on [outside data](22_tokens.ipynb).
 
@@ -159,7 +159,7 @@ require(
 # %% [markdown]
 # ### Choosing the design
 #
-# We fixed the sizes of the looks and the margin beforehand, so that the three together cost about one and a half plain looks. The rest we chose on the training images of 50 species that include the sparrows and the terns, since look-alikes are what is left to get wrong. We varied one setting at a time, and kept a change if it raised the mean of the accuracies at 1, 5 and 20 images a class. [The report](report.ipynb#settings-that-we-chose) lists every step.
+# We fixed the sizes of the looks and the margin beforehand, so that the three together cost one and a half looks at 224 pixels. The rest we chose on the training images of 50 species that include the sparrows and the terns, since look-alikes are what is left to get wrong. We varied one setting at a time, and kept a change if it raised the mean of the accuracies at 1, 5 and 20 images a class. [The report](report.ipynb#settings-that-we-chose) lists every step.
 
 # %% tags=["remove-input"]
 chosen = results.parameters("pretrained.selection")["chosen"]
@@ -168,7 +168,6 @@ settings = {
     "of the glance": chosen["glance_weight"],
     "of the close look": chosen["close_weight"],
     "of all the found parts together": chosen["parts_weight"],
-    "the SVM's penalty": chosen["C"],
 }
 table(pd.DataFrame({"chosen": {k: f"{v:g}" for k, v in settings.items()}}))
 remake("pretrained.selection")
@@ -177,69 +176,85 @@ remake("pretrained.selection")
 quote(share=f"{100 * chosen['share']:.0f}%")
 require(
     lambda records: (
-        not any(
-            records["pretrained.selection"].about["parameters"]["chosen"][name]
-            for name in ("glance_weight", "parts_weight")
-        )
+        [
+            records["pretrained.selection"].about["parameters"]["chosen"][
+                f"{name}_weight"
+            ]
+            > 0
+            for name in ("glance", "close", "parts")
+        ]
+        == [False, True, True]
     ),
-    "the search gives no weight to the glance or to the pooled parts",
+    "the search drops the glance, and keeps the close look and the pooled parts",
 )
 
 # %% [markdown]
-# The search gave no weight to the glance, and none to the pooled parts. So the final vector is just two class tokens, the bird's and the head's, and the parts serve only to aim. The call against the parts was close, by a tenth of a point or so. The last chapter's study, on all 200 species, favours them slightly once there are five images a class. We ran it after the test images had been scored, and have left the design as it was.
+# The search gave no weight to the glance, which serves only to aim. So the final vector has two class tokens, the bird's and the head's, and the pooled parts. The calls were close: without the parts, the mean accuracy was only a third of a point lower.
 
 # %% [markdown]
-# ### A control of equal cost
+# ### Three controls
 #
-# Three looks might beat one simply because they are three. So our control takes three looks of the same sizes at *fixed places*. Its second look is the central square, its third is where the head lies on average, and it may pool each part where that lies on average. To be fair to it, we let it choose its own settings, by the same search.
+# Three looks might beat one simply because they cost more. But the plain look of the last chapter has 400 patches, and our three have 384 together. So it is already a control of equal cost, which spends its patches evenly.
+#
+# A second control keeps only the look at the object. It tells us how much of any gain is just a crop to the bird.
+#
+# A third takes three looks of our sizes at *fixed places*. Its second look is the central square, its third is where the head lies on average, and it may pool each part where that lies on average. To be fair to it, we let it choose its own settings, by the same search.
 
 
 # %% tags=["remove-cell"]
-def control_is_plain(records):
+def control_keeps_one_look(records):
     own = records["pretrained.selection.fixed"].about["parameters"]["chosen"]
-    weights = [own[f"{name}_weight"] for name in ("glance", "close", "parts")]
-    plain_penalty = records["pretrained.cub.nothing.plain"].about["parameters"]["C"]
-    return not any(weights) and own["C"] == plain_penalty
+    return not any(own[f"{name}_weight"] for name in ("glance", "close", "parts"))
 
 
-require(control_is_plain, "the control does best with its central look alone")
+require(control_keeps_one_look, "the control does best with its central look alone")
 
 # %% tags=["remove-input"]
 remake("pretrained.selection.fixed")
 
 # %% [markdown]
-# The control threw its two extra looks away. In the last round of its search, every weight on them lowered the mean accuracy. What it kept is the central square alone, with the same penalty: exactly the plain network of the last chapter. So on these species, two more looks at fixed places did not help, and the plain row serves as the control.
+# That control threw away all but its central look. So on these species, more looks at fixed places did not help, and we did not take it to the test images.
 #
 # ### On the test birds
 #
-# Having settled all this, we scored the test images once. With one and five images a class, the probes are still those of the 500 marked birds, whose species they were never told.
+# We fixed the designs, and then scored the test images. An earlier form of the method [had been scored on them before](report.ipynb#limits-of-the-evidence). With one and five images a class, the probes are still those of the 500 marked birds, whose species they were never told.
 
 # %% tags=["remove-input"]
 rows = {
     "one look": "pretrained.cub.nothing.plain",
+    "the object alone": "pretrained.cub.nothing.object",
     "three, guided": "pretrained.cub.nothing",
 }
 sizes = {"1 a class": 1, "5 a class": 5, "fixed split": "fixed"}
-plain, guided = rows.values()
+plain, cropped, guided = rows.values()
+contests = {
+    "guided over one look": (guided, plain),
+    "the object alone over one look": (cropped, plain),
+    "guided over the object alone": (guided, cropped),
+}
 table(results.rows(rows, list(sizes.values())))
-table(row_gains(results, {"guided over one look": (guided, plain)}, sizes))
+table(row_gains(results, contests, sizes))
 remake(*rows.values())
 
 # %% tags=["remove-cell"]
 quote(
     guided=f"{results.score(guided, 'fixed'):.1f}",
     guided_gain=str(results.gain(guided, plain, "fixed")),
+    crop_gain=str(results.gain(cropped, plain, "fixed")),
 )
 require(
     lambda records: (
-        all(gain(records, guided, plain, size).positive for size in (5, "fixed"))
-        and records[guided].scores("fixed").mean() < 88.1
+        all(gain(records, guided, plain, size).positive for size in sizes.values())
+        and [gain(records, guided, cropped, size).positive for size in sizes.values()]
+        == [False, True, True]
     ),
-    "guided looks beat the plain one, and stay below the makers' figure for this network",
+    "guided looks beat one look of equal cost, and beat the crop from five images a class on",
 )
 
 # %% [markdown]
-# Aiming the looks gains {{ guided_gain }} points on the fixed split, for about half as much time again. The gain is real, and it is small. With one image a class, it is within the noise, or nearly so. At {{ guided }}%, we are still below the 88.1 that the makers report for this network alone. Their largest network, with some fifty times the weights, reaches 91.6. Parts are no substitute for that.
+# At equal cost, aiming the looks gains {{ guided_gain }} points on the fixed split. The gain is real, and it is small. The crop alone brings {{ crop_gain }} of it, and all of it when there is only one image a class. The head and the parts seem to pay only once the SVM has several examples to weigh them by.
+#
+# At {{ guided }}%, we are at about the 89.6 that the makers report for their next larger network, with no marks. Their largest, with some fifty times our weights, reaches 91.6. Parts are no substitute for that.
 
 # %% [markdown]
 # ## Ommer's idea: parts that nobody marked
@@ -444,20 +459,19 @@ quote(
     objects_ms=f"{spent['pretrained.caltech.plain']:.0f}",
     bare_ms=f"{spent['ours.cub.nothing']:.0f}",
 )
-assert spent["ours.cub.nothing"] < spent[plain] < spent[guided] < spent["xie.gpp40"]
+assert spent["ours.cub.nothing"] < min(spent[plain], spent[guided])
 
 # %% [markdown]
-# One look takes {{ plain_ms }} ms for a bird and {{ objects_ms }} ms for an object, and the three guided ones take {{ guided_ms }} ms. That is less than HPM takes. Our method without a network needs {{ bare_ms }} ms for a bare bird, so it is quicker, and it has learned from nothing but the data set. What the plot leaves out is the cost of training the network, which somebody else has paid.
+# One look takes {{ plain_ms }} ms for a bird and {{ objects_ms }} ms for an object, and the three guided ones take {{ guided_ms }} ms. Our method without a network needs {{ bare_ms }} ms for a bare bird, so it is quicker, and it has learned from nothing but the data set. What the plot leaves out is the cost of training the network, which somebody else has paid.
 #
-# So do parts still matter? As an *idea*, they have won. On birds, pooling tokens at the parts beats a grid by tens of points, and a transformer pools by attention in every layer. As something that *we* must add to such a network, they are worth a point or two, mainly by telling it where to look.
+# So do parts still matter? As an *idea*, they have won. On birds, pooling tokens at the parts beats a grid by tens of points and the whole bird by a few, and a transformer pools by attention in every layer. As something that *we* must add to such a network, they are worth a point or two, of which a good share is for telling it where the bird is.
 
 # %% [markdown]
 # ## On your own photographs
 #
-# This is the most accurate classifier in the library. It needs the extra `pretrained`, and fetches the network, 88 MB, from the model hub when it is first used.
+# This is the most accurate classifier in the library. It needs [the extra `pretrained`](17_own_images.ipynb#which-method), and fetches the network, 88 MB, from the model hub when it is first used.
 #
 # ```bash
-# pip install ".[pretrained]"
 # partwhole evaluate objects photos --descriptor dinov2
 # partwhole train beyond photos --annotations marks.json \
 #     --descriptor dinov2 --out my.model
@@ -466,7 +480,7 @@ assert spent["ours.cub.nothing"] < spent[plain] < spent[guided] < spent["xie.gpp
 #
 # With `objects` it takes the one plain look, and with `beyond` the three guided ones. In Python, both are `partwhole.models.PretrainedClassifier`. For a larger network, give its name on the hub, such as `facebook/dinov2-base`, or a folder that holds it. We have run only the small one. It uses a GPU if torch finds one, which we have not tested.
 #
-# The [model file](formats.md#models-format-2) holds the probes and the SVM, with the network's name and a checksum of its weights. It refuses any other weights.
+# The [model file](formats.md#models-format-3) holds the probes and the SVM, with the network's name and revision, and checksums of its files. It refuses any other network.
 #
 # ## Where it came from, and where it lives today
 #
@@ -475,7 +489,7 @@ assert spent["ours.cub.nothing"] < spent[plain] < spent[guided] < spent["xie.gpp
 # ## Summary
 #
 # - On a network's tokens, a linear probe learns to find a bird's box from a few dozen marked photographs, and the head within it from one.
-# - A look at the bird and one at its head beat one plain look by a point or two, from five images a class on. Two more looks at fixed places gained nothing.
+# - Looks at the bird and its head, with the pooled parts, beat one plain look of equal cost by a point or two. With one image a class, the crop to the bird is all of that gain. More looks at fixed places gained nothing.
 # - Clusters and shifts withstand a moved object where a grid fails, and merging helps with one image a class. Beside the class token, we measured no gain of a whole point from any of them.
 # - If outside data is allowed, use the network. Add marks if the last point matters.
 #
@@ -483,7 +497,7 @@ assert spent["ours.cub.nothing"] < spent[plain] < spent[guided] < spent["xie.gpp
 
 # %% [markdown]
 # :::{exercise} How large is a head?
-# A photograph is 500 by 400 pixels, and a bird's head in it is 40 pixels wide. The plain look shows a square of seven eighths of the shorter side, as 16 patches across. By hand, set `plain_width` to the head's width in patches. A close look shows a square of 80 pixels, as 8 patches across. Set `close_width` for that.
+# A photograph is 500 by 400 pixels, and a bird's head in it is 40 pixels wide. The plain look shows all of it, as 22 patches across. By hand, set `plain_width` to the head's width in patches. A close look shows a square of 80 pixels, as 8 patches across. Set `close_width` for that.
 # :::
 
 # %% tags=["answer"]
@@ -493,11 +507,11 @@ close_width = ...
 # %% [markdown] tags=["solution"]
 # :::{admonition} Solution
 # :class: dropdown solution
-# The plain square is 350 pixels wide, so the head has $16 \cdot 40 / 350$ patches across, fewer than two. In the close look it has four. That is nearly five times as many tokens on the head, from a look with a quarter of the tokens.
+# In the plain look, the head has $22 \cdot 40 / 500$ patches across, fewer than two. In the close look it has four. That is five times as many tokens on the head, from a look with a sixth of the tokens.
 # :::
 
 # %% tags=["solution"]
-plain_width = 16 * 40 / 350
+plain_width = 22 * 40 / 500
 close_width = 8 * 40 / 80
 
 # %%
@@ -517,7 +531,7 @@ def cost(sides):
 # %% [markdown] tags=["solution"]
 # :::{admonition} Solution
 # :class: dropdown solution
-# The number of patches grows with the square of the side. Our looks cost $1/4 + 1 + 1/4$. The close look enlarges by $112/80$, so the plain square would need $350 \cdot 1.4 = 490$ pixels, and cost 4.8. In truth it would cost more, since attention compares every token with every other. Knowing where to look buys detail cheaply.
+# The number of patches grows with the square of the side. Our looks cost $1/4 + 1 + 1/4$. The close look enlarges by $112/80$, so the plain look would need 700 by 560 pixels, and cost 7.8. In truth it would cost more, since attention compares every token with every other. Knowing where to look buys detail cheaply.
 # :::
 
 
@@ -543,7 +557,7 @@ no_cat = ...
 # %% [markdown] tags=["solution"]
 # :::{admonition} Solution
 # :class: dropdown solution
-# It is far lower, since no token is like a nose's. But a map always has a highest point, and attention always hands out all of its weight. So the method takes a close look at some spot on the motorcycle, and names a class. Look at `--explain`, and at whether the answer is [familiar](17_own_images.ipynb#strangers).
+# It is far lower, since no token is like a nose's. But a map always has a highest point, and attention always hands out all of its weight. So the method takes a close look at some spot on the motorcycle, and names a class. Look at `--explain`, and at whether the answer is [familiar](17_own_images.ipynb#accept-check-or-unfamiliar).
 # :::
 
 # %% tags=["solution"]
@@ -567,7 +581,7 @@ def spared(before, after):
 # %% [markdown] tags=["solution"]
 # :::{admonition} Solution
 # :class: dropdown solution
-# The mistakes fall from $100 - \text{before}$ by the gain. The two rankings differ. In points, five images a class gain most. As a share of the mistakes, the full training set does, since it has fewer to lose. Say which of the two you mean, when you say where something helps most.
+# The mistakes fall from $100 - \text{before}$ by the gain. The two rankings differ. In points, the full training set gains least. As a share of the mistakes, it gains about as much as five images a class do, and far more than one, since it has fewer to lose. Say which of the two you mean, when you say where something helps most.
 # :::
 
 

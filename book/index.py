@@ -62,7 +62,7 @@ require(
 # - ***Learning Top-Down Grouping of Compositional Hierarchies for Recognition***, by {cite:t}`ommer`, finds curves and merges them into a tree. It reaches {{ hierarchy }}% on Caltech-101, against the paper's 53.0. That takes our repair of one equation, and [a mixture of the paper's two readings](#trying-the-suspects) that cross-validation chose. The most literal reading scores {{ first_reading }} points less. But [in our controls](#ommer-controls) the same parts score {{ leaves }} points *more* without their tree, and plain clusters of edges {{ clusters }} more.
 # - ***Hierarchical Part Matching for Fine-Grained Visual Categorization***, by {cite:t}`xie`, cuts a bird into regions around given points. It reproduces: {{ matching }}% on a re-saved copy of CUB-200-2011, against 66.35. Its table of learned groups does not.
 # - **[Our own methods](18_fisher.ipynb)** build on what worked. They name {{ with_points }}% of the birds with the points, and {{ bare }}% from a bare photograph. On Caltech-101 they reach {{ objects }}%.
-# - **[A pretrained network](22_tokens.ipynb)**, which brings outside data, names {{ one_look }}% of the bare birds. Letting found parts aim it raises that to {{ guided }}%.
+# - **[A pretrained network](22_tokens.ipynb)**, which brings outside data, names {{ one_look }}% of the bare birds. At the same cost, letting found parts aim it raises that to {{ guided }}%.
 #
 # | To | Go to |
 # |---|---|

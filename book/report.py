@@ -207,17 +207,20 @@ table(simplification_table(results.ours["ours.selection.objects"]))
 # | k-means | 12 passes over 100 samples a word, then 3 over all |
 # | GrabCut | Margin 24 pixels; discs of radius 4 |
 # | LLC | Ridge $10^{-4}$ of the trace |
-# | SVM | No bias; stops when no condition is broken by 0.05 |
+# | The SVM of HPM and of `beyond` | No bias; stops when no condition is broken by 0.05 |
+# | The SVM of `objects` and of the network | A bias; stops at 0.02; chooses its penalty from 0.3, 1, 3 and 10 in each fit |
+# | Groups, intervals and decisions | Set by informal trials on the training images of CUB's species 101 to 150, and on drawn pictures. The corrections for unequal classes were also tried on some pairs of Caltech-101's classes. |
 # | The network's finder | Ridge 0.3; attention's sharpness 20; 500 marked birds; looks of 112, 224 and 112 pixels |
-# | The network's studies | A pooled vector weighs 0.3 beside the class token; 16 clusters at a temperature of 0.1; 8 merges |
+# | The network's studies | A pooled vector weighs 0.3 beside the class token; each trial chooses one penalty, on its first draw of five images a class; 16 clusters at a temperature of 0.1; 8 merges |
 #
 # ## Limits of the evidence
 #
 # - **Our birds are a copy.** All 11,788 images were re-saved at JPEG quality 75. We [measured the cost](15_xie_results.ipynb) on the 50 species whose originals we have.
 # - **Our copies came from public mirrors**, which `data_manifest/` names. They have the published counts. We could not compare them with the official archives, and the download code was tested against a local server only.
 # - **We had the papers' texts without their figures.** Our figures follow the captions. Ommer's list of references was cut off, so that its pairwise coupling is Hastie and Tibshirani's is our inference.
-# - **The searches for our own methods without a network came after their test scores.** They test each step and term on training images. The steps themselves, their sizes and the finder of parts come from informal trials on training images, which have no records. Two channels for Caltech-101 are [a second attempt](#simplifying), made after the first had been scored.
-# - **The pretrained network has seen photographs like ours.** Both sets' training images were among the queries that gathered its training data. We ran only its smallest size, on a processor.
+# - **The searches for our own methods without a network came after their test scores.** They test each step and term on training images. The steps themselves, their sizes and the finder of parts come from informal trials on training images, which have no records. The unsigned channel for Caltech-101 is [a second attempt](#simplifying), made after the first had been scored.
+# - **The pretrained network has seen photographs like ours.** Both sets' training images were among the queries that gathered its training data. Our Caltech-101 splits are our own, so those queries very probably include some of our *test* images. We ran only its smallest size, on a processor.
+# - **The test images of `objects` and of the network had been scored before.** Their first classifier had no bias, and the plain network saw only a central square. That gave 80.8 for `objects`; 94.3 and 85.6 for one look on Caltech-101 and on the birds; and 87.0 for the guided looks. A rough probe with a bias, on the whole photograph, had scored 87.8 on the same test birds, and that is why we judged 85.6 too low. We then chose the classifier, the view and both designs on training images, and scored each once more.
 # - **The masks' quality is model-labelled.** We had no true masks for CUB-200-2011.
 # - **Each run has one seed.** The rows of Xie's tables share one codebook, so their spread leaves out its variation. Another codebook has moved a score on the fixed split by up to 0.8 points. The search and the rows on the original files come from such another one.
 # - **The hierarchy's reading was chosen after its first reading had a test score**, which fell short of the paper. The choice used the first split's training images alone, some of which are test images in the other splits. It was scored on two splits, and then, unchanged, on three more. [The readings](#ommer-readings) that we did not try are listed.

@@ -65,13 +65,11 @@ def next_step(request: Request, validation: Validation, audit: Audit) -> Step:
             f"{reason} It needs the extra pretrained.", request.with_network().command("evaluate")
         )
     if validation.is_misfiled.any():
-        return Step(
-            "Look at the likeliest misfiled images, correct any that are, and ask again.", again
-        )
+        reason = "Look at the likeliest misfiled images. If you correct any, ask again"
+        return Step(f"{reason}; if all are right as they are, go on to train.", again)
     if is_good:
-        return Step(
-            "Train the model on all the images.", request.command("train", "--out", "my.model")
-        )
+        training = request.command("train", "--out", "my.model")
+        return Step("Train the model on all the images.", training)
     rise = curve_rise(validation)
     if request.method == "objects" and rise is not None and rise < CLEAR_RISE:
         marked = replace(request, method="beyond", annotations=Path("marks.json"))

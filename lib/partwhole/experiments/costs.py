@@ -42,13 +42,13 @@ ROW = {
     ("xie", "selection"): Cost(10, 0.2),
     ("xie", "copy"): Cost(3, 0.7),
     ("beyond", "birds"): Cost(6, 0.4),
-    ("beyond", "objects"): Cost(11, 0.5),
+    ("beyond", "objects"): Cost(4, 0.2),
     ("beyond", "selection"): Cost(7, 0.1),
-    ("beyond", "advice"): Cost(7, 0.2),
+    ("beyond", "advice"): Cost(12, 0.2),
     ("pretrained", "birds"): Cost(25, 1.8),
     ("pretrained", "objects"): Cost(15, 1),
     ("pretrained", "studies"): Cost(10, 0.6),
-    ("pretrained", "advice"): Cost(15, 0.8),
+    ("pretrained", "advice"): Cost(17, 1.2),
     ("pretrained", "selection"): Cost(15, 1),
 }
 # The whole hierarchy is no typical row: it has the most splits, and grows its trees anew for each.

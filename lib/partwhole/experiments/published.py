@@ -9,6 +9,7 @@ import numpy as np
 
 from partwhole.core.arrays import Floats
 from partwhole.core.places import shipped
+from partwhole.experiments.ours.objects import score_design
 from partwhole.experiments.pretrained.protocol import Capped, FewAndAll
 from partwhole.experiments.records import Record
 from partwhole.experiments.refit import Refit
@@ -115,7 +116,7 @@ def _standing(name: str, rival: float | None, measured: float) -> str:
 
 def _has_accuracy(protocol: Protocol) -> bool:
     inner = protocol.protocol if isinstance(protocol, Capped) else protocol
-    return isinstance(inner, _SCORED_PROTOCOLS)
+    return inner is score_design or isinstance(inner, _SCORED_PROTOCOLS)
 
 
 def compare_ours(records: Mapping[str, Record]) -> list[Comparison]:

@@ -11,12 +11,12 @@ from partwhole.pretrained.finder import Probe
 @exercise(
     "plain_width",
     "close_width",
-    hint="Take the head's share of the square's side, and multiply by the patches across.",
-    wrong=["plain_width = 16 * 40 / 400", "close_width = 8"],
-    fair=["plain_width = 1.83"],
+    hint="Take the head's share of the look's width, and multiply by the patches across.",
+    wrong=["plain_width = 22 * 40 / 400", "close_width = 8"],
+    fair=["plain_width = 1.76"],
 )
 def head_size(plain_width: float, close_width: float) -> None:
-    expect(plain_width, 16 * 40 / 350, {"The square is only 7/8 of the shorter side.": 1.6})
+    expect(plain_width, 22 * 40 / 500, {"The 22 patches span the longer side.": 2.2})
     expect(close_width, 4.0, {"The close look has 8 patches across, not 16.": 8.0})
 
 
