@@ -445,7 +445,7 @@ require(
 )
 
 # %% [markdown]
-# Look first at the crosses on the right of {numref}`fig-own-field`. Counting files promises nearly the same high score whether the model is good or useless, since it measures the memory of branches. The intervals follow the dots instead. The estimate itself tends to be too low, as it should with a tenth of the labels wrong. Our bursts are tidier than real ones, so look at the groups in the report's `images.csv` before you trust them.
+# Look first at the crosses on the right of {numref}`fig-own-field`. Counting files promises nearly the same high score whether the model is fair or poor, since it measures the memory of branches. The intervals follow the dots instead. The estimate itself tends to be too low, as it should with a tenth of the labels wrong. Where the groups were not exactly the bursts, one or two bursts had been split. Ours are tidier than real ones, so look at the groups in the report's `images.csv` before you trust them.
 #
 # ## Accept, check or unfamiliar
 #
@@ -466,6 +466,8 @@ table(decisions_table(studies))
 quote(
     accepted=f"{network.shares['own', 'accept']:.0f}",
     accepted_right=f"{network.right_when_accepted:.1f}",
+    weak_accepted=f"{no_network.shares['own', 'accept']:.0f}",
+    weak_right=f"{no_network.right_when_accepted:.0f}",
     empty_caught=f"{network.shares['empty', 'unfamiliar']:.0f}",
     others_caught=f"{network.shares['other', 'unfamiliar']:.0f}",
     own_flagged=f"{network.shares['own', 'unfamiliar']:.0f}",
@@ -483,7 +485,7 @@ require(
 # %% [markdown]
 # With the network, {{ accepted }}% of the five species' photographs were accepted, and {{ accepted_right }}% of those answers were right. Misfiled images make a model less sure, so correcting them raises the share. The distance caught {{ empty_caught }}% of the empty frames and {{ others_caught }}% of the other birds, and flagged {{ own_flagged }}% of the model's own. So about one strange bird in six still passes, though few of those are accepted.
 #
-# Without the network, the models are weak on these birds, and accept next to nothing. They also miss most strangers. This distance was the best of the measures that we tried on other species, but its threshold comes out too low: the vocabulary has seen the held-out images, which makes them a little less alike than new ones are.
+# Without the network, the models are weak on these birds, and accepted only {{ weak_accepted }}%. But those few answers **fell short of the promise**: {{ weak_right }}% of them were right. With only 40 encounters, a weak model can pass the test by luck, so do not rely on `accept` from a model that seldom says it. These models also miss most strangers. This distance was the best of the measures that we tried on other species, but its threshold comes out too low: the vocabulary has seen the held-out images, which makes them a little less alike than new ones are.
 #
 # ### Strangers
 #
@@ -498,14 +500,18 @@ remake("ours.advice.strangers")
 require(
     lambda records: (
         records["ours.advice.strangers"]["own_familiar"].mean() > 0.9
-        and records["ours.advice.strangers"]["objects_familiar"].mean() > 0.5
-        and records["ours.advice.strangers"]["objects_accepted"].mean() < 0.1
+        and records["ours.advice.strangers"]["objects_familiar"].mean() > 0.9
+        and records["ours.advice.strangers"]["unseen_accepted"].mean() < 0.5
     ),
-    "most strangers pass for familiar, but few are accepted",
+    "nearly all strangers pass for familiar, but most are not accepted",
+)
+quote(
+    unseen_accepted=f"{100 * strangers['unseen_accepted'].mean():.0f}",
+    objects_accepted=f"{100 * strangers['objects_accepted'].mean():.0f}",
 )
 
 # %% [markdown]
-# Most strangers pass for familiar. The hardest of the known birds have no clear winner either, and a threshold that lets those through lets strangers through with them. What keeps most of them from being accepted is their low confidence. If you expect strangers and cannot use the network, add a folder of them as a class, called `other`. For `beyond` it needs no marks.
+# **Nearly every stranger passes for familiar.** The hardest of the known birds have no clear winner either, and the threshold comes from trial models that are weaker than the final one. Only their lower confidence keeps most strangers from being accepted. Even so, {{ unseen_accepted }}% of the other species were, and {{ objects_accepted }}% of the objects. So without the network, `accept` holds only for images of the model's own classes. If you expect strangers and cannot use the network, add a folder of them as a class, called `other`. For `beyond` it needs no marks.
 #
 # ## Classes of unequal size
 #
@@ -584,18 +590,9 @@ assert np.allclose(best.predict_proba(shapes[:3]), search.predict_proba(shapes[:
 #
 # ## What it costs
 #
-# SPEEDTEXT
+# Training decodes each file once, and keeps a small copy while it works. For sixty JPEGs of 12 megapixels, `train objects` without the network took 28 seconds of one AMD EPYC core and 0.5 GB, as `python tests/benchmarks/large_photographs.py DATA_ROOT` measures it. With the network, nearly all the time is [its look at each image](23_closer.ipynb#all-the-methods-and-their-cost).
 #
-# For the papers' own methods, `python tests/benchmarks/scaling.py DATA_ROOT` trains on five classes of real images. It measured `ommer` on one core of an AMD EPYC, and `xie` on one of a 2 GHz Xeon, which is somewhat slower.
-#
-# | Method | Images | Training, seconds | Peak memory, GB | One answer, seconds |
-# |---|---|---|---|---|
-# | `ommer` | 25 | 2 | 0.3 | 0.05 |
-# | | 250 | 17 | 0.5 | 0.05 |
-# | `xie` | 25 | 36 | 0.4 | 0.5 |
-# | | 250 | 244 | 0.8 | 0.4 |
-#
-# At these sizes, time and memory grow in step with the images. The classifiers grow faster, so they change their form. The SVM's table of inner products grows with the square of the images: past 20,000, `xie` and `beyond` train on the vectors themselves. `ommer` has a classifier for every pair of classes, whose cost grows with the cube of their samples. Past 1,500 compositions in a class, or about 60 images, it uses a low-rank kernel. `objects` holds a third of a megabyte for each training image.
+# Up to some hundreds of images, time and memory grow in step with them, which `python tests/benchmarks/scaling.py DATA_ROOT` shows for the papers' own methods. The classifiers grow faster, so they change their form. The SVM's table of inner products grows with the square of the images: past 20,000, `xie` and `beyond` train on the vectors themselves. `ommer` has a classifier for every pair of classes, whose cost grows with the cube of their samples. Past 1,500 compositions in a class, or about 60 images, it uses a low-rank kernel. `objects` holds a third of a megabyte for each training image.
 #
 # The per-image stages use every core, or `--jobs N` of them. With the extra `partwhole[dask]`, `--dask ADDRESS` sends them to a running Dask cluster, whose workers must see the same files under the same paths. From Python, fit inside `joblib.parallel_config(backend="dask")`, with `n_jobs=-1`. The result is the same either way.
 #

@@ -333,7 +333,7 @@ show(
 #
 # ### What they are worth
 #
-# Both studies use only the training images of the last chapter's first split of Caltech-101: all 30 of each class as they are, and 12 of them moved.
+# Both studies squeeze each whole image into one look at 224 pixels, and use only the training images of the last chapter's first split of Caltech-101: all 30 of each class as they are, and 12 of them moved.
 
 # %% tags=["remove-input"]
 centred = results.ours["pretrained.study.centred"]
@@ -385,24 +385,34 @@ def findings_hold(records):
         and gained("moved", "shifts over fixed bins").positive
         and gained("moved", "shifts over the object's mean").mean < 0
         and all(
+            gained("centred", "adding shifts to it", n).positive for n in (1, 5, 20)
+        )
+        and all(
             gained(study, "merges over random ones").positive
+            and not any(gained(study, "merges over none", n).positive for n in (1, 5))
             and gained(study, "adding clusters to the class token").mean < 0
-            and all(gained(study, "adding shifts to it", n).mean < 1 for n in (1, 5))
+            and all(gained(study, "adding shifts to it", n).mean < 1.5 for n in (1, 5))
             for study in ("centred", "moved")
         )
     )
 
 
-require(findings_hold, "Ommer's ideas help patch tokens, but hardly the class token")
+require(
+    findings_hold, "Ommer's ideas help patch tokens, but the class token only a little"
+)
+intervals = len(sizes) * (len(contests) + 2 * len(ideas))
+quote(intervals=intervals, lucky=round(intervals / 20))
 
 # %% [markdown]
 # On centred objects, regions that follow the object gain nothing over fixed ones. The clusters do a little worse than a grid, and the shifts do as well as fixed bins and no better.
 #
 # Move the objects, and the grid collapses, as it should. With one image a class, the clusters are then tens of points ahead of it, and the shifts clearly beat the fixed bins. But the plain mean withstands the move about as well as either, and the object's mean, with no bins at all, beats both. Most of the good comes from knowing which patches are the object, and our centre is perhaps too rough to add to that.
 #
-# Merging helps with one image a class, and more than random merging does. That is the one clear gain from a hierarchy in these two chapters, and it has nearly gone by five images.
+# Merging gains nothing over not merging. It beats random merging with few images, but only because that does harm. So neither of these two chapters has found a gain from a hierarchy.
 #
-# The class token, finally, barely notices the move. Joining the clusters to it gains nothing, merged or not, and joining the shifts gains less than a point.
+# The class token, finally, loses little by the move. Joining the clusters to it gains half a point at best, merged or not. Joining the shifts gains about a point on centred objects, at every size, where fixed bins would probably do as well. On moved ones it gains nothing that we can trust.
+#
+# This chapter has printed {{ intervals }} intervals, of which about {{ lucky }} would exclude zero by luck alone. We have drawn no conclusion from one that barely does.
 
 # %% [markdown]
 # ## All the methods, and their cost
@@ -459,10 +469,10 @@ quote(
     objects_ms=f"{spent['pretrained.caltech.plain']:.0f}",
     bare_ms=f"{spent['ours.cub.nothing']:.0f}",
 )
-assert spent["ours.cub.nothing"] < min(spent[plain], spent[guided])
+assert spent["ours.cub.nothing"] < spent[guided] < spent[plain] < spent["xie.gpp40"]
 
 # %% [markdown]
-# One look takes {{ plain_ms }} ms for a bird and {{ objects_ms }} ms for an object, and the three guided ones take {{ guided_ms }} ms. Our method without a network needs {{ bare_ms }} ms for a bare bird, so it is quicker, and it has learned from nothing but the data set. What the plot leaves out is the cost of training the network, which somebody else has paid.
+# One look takes {{ plain_ms }} ms for a bird and {{ objects_ms }} ms for an object, and the three guided ones take {{ guided_ms }} ms. That is less than HPM takes. Our method without a network needs {{ bare_ms }} ms for a bare bird, so it is quicker, and it has learned from nothing but the data set. What the plot leaves out is the cost of training the network, which somebody else has paid.
 #
 # So do parts still matter? As an *idea*, they have won. On birds, pooling tokens at the parts beats a grid by tens of points and the whole bird by a few, and a transformer pools by attention in every layer. As something that *we* must add to such a network, they are worth a point or two, of which a good share is for telling it where the bird is.
 
@@ -490,7 +500,7 @@ assert spent["ours.cub.nothing"] < min(spent[plain], spent[guided])
 #
 # - On a network's tokens, a linear probe learns to find a bird's box from a few dozen marked photographs, and the head within it from one.
 # - Looks at the bird and its head, with the pooled parts, beat one plain look of equal cost by a point or two. With one image a class, the crop to the bird is all of that gain. More looks at fixed places gained nothing.
-# - Clusters and shifts withstand a moved object where a grid fails, and merging helps with one image a class. Beside the class token, we measured no gain of a whole point from any of them.
+# - Clusters and shifts withstand a moved object where a grid fails, and merging does not help. Beside the class token, the best of them adds about a point.
 # - If outside data is allowed, use the network. Add marks if the last point matters.
 #
 # ## Exercises

@@ -10,6 +10,7 @@ import nbformat
 import pytest
 import yaml
 
+from partwhole.booktools.advice import field_summary
 from partwhole.cli import main
 from partwhole.experiments.claims import CLAIMS
 from partwhole.experiments.published import HEADLINES, MAIN_PROTOCOL, compare, compare_ours
@@ -98,3 +99,8 @@ def test_the_readmes_figures_are_the_records():
     ):
         assert f"| {results.score(name, protocol):.1f} |" in readme
     assert f"| {results.score('ommer.full', 30, splits=2):.1f} |" in readme
+    network, without = (
+        field_summary(results.ours[f"{n}.advice.field"]) for n in ("pretrained", "ours")
+    )
+    caught = (network.shares[kind, "unfamiliar"] for kind in ("empty", "other"))
+    assert all(f" {each:.0f}%" in readme for each in (network.accuracy, without.accuracy, *caught))
