@@ -128,6 +128,10 @@ def _beyond(picture: Floats, other: Floats) -> Floats:
     return np.maximum(above, below)
 
 
+def _smoothed(picture: ArrayLike) -> Floats:
+    return np.asarray(cv2.blur(np.asarray(picture, np.float32), (3, 3)), np.float32)
+
+
 def _exposure(own: Floats, other: Floats) -> Floats:
     """How much brighter the first colours are, in red, green and blue. Pure white cannot tell."""
     is_telling = np.maximum(own, other).max(axis=1) < _WHITE
@@ -147,7 +151,7 @@ def changed_share(first: Pixels, second: Pixels, affine: Floats) -> float:
     if covered.sum() < _LEAST_OVERLAP * max(covered.size, second_area) or not overlap.any():
         return 1.0
     moved = cv2.warpAffine(second, affine, size, borderMode=cv2.BORDER_REPLICATE)
-    own, other = (cv2.blur(each.astype(np.float32), (3, 3)) for each in (first, moved))
+    own, other = _smoothed(first), _smoothed(moved)
     exposure = _exposure(own[overlap][::_SAMPLED], other[overlap][::_SAMPLED])
     # Brighten the darker one, so that both are clipped at white.
     own = np.minimum(own / np.minimum(exposure, 1), 255)
