@@ -174,7 +174,8 @@ require(weights_are_even, "the weights of eq. 13 are all but equal")
 photos, kinds, example, source = four_classes(per_class=7)
 others = np.flatnonzero(np.arange(len(photos)) != example)
 small = CompositionalClassifier(side=None, words=50)
-small.fit([photos[index] for index in others], kinds[others])
+# Each image counts as independent, even where stand-ins are cut from one photograph.
+small.fit([photos[index] for index in others], kinds[others], groups=others)
 seen = small.model_.recognise([photos[example]])
 _, leaf_positions = seen.scenes[0].leaves.compose(np.eye(14), "halves")
 
