@@ -418,7 +418,7 @@ for n in (10, 50, 250, 1000):
 #
 # ### Does it hold?
 #
-# We made {{ collections }} collections from CUB's training images. Each has five species with eight encounters. An encounter is a burst of one to five frames, which we cut from one photograph, and we misfiled four encounters on purpose. Half of the collections have neighbours on CUB's list, which are often close relatives. Each model then named 100 new photographs. We had set all the rules beforehand, on other species.
+# We made {{ collections }} collections from CUB's training images. Each has five species with eight encounters. An encounter is a burst of one to five frames, which we cut from one photograph, and we misfiled four encounters on purpose. Half of the collections have neighbours on CUB's list, which are often close relatives. Each model then named 100 new photographs. We had set all the rules beforehand, and those for intervals and decisions on other species.
 
 # %% tags=["remove-input"]
 figure, axes = panels(2, height=3.4, sharey=True)

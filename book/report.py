@@ -209,7 +209,7 @@ table(simplification_table(results.ours["ours.selection.objects"]))
 # | LLC | Ridge $10^{-4}$ of the trace |
 # | The SVM of HPM and of `beyond` | No bias; stops when no condition is broken by 0.05 |
 # | The SVM of `objects` and of the network | A bias; stops at 0.02; chooses its penalty from 0.3, 1, 3 and 10 in each fit |
-# | Groups, intervals and decisions | Set by informal trials on the training images of CUB's species 101 to 150, and on drawn pictures. The corrections for unequal classes were also tried on some pairs of Caltech-101's classes. |
+# | Groups, intervals and decisions | Set by informal trials on the training images of CUB's species 101 to 150, and on drawn pictures. The search for copies was also tried on other training birds, and the corrections for unequal classes on some pairs of classes from both sets. |
 # | The network's finder | Ridge 0.3; attention's sharpness 20; 500 marked birds; looks of 112, 224 and 112 pixels |
 # | The network's studies | A pooled vector weighs 0.3 beside the class token; each trial chooses one penalty, on its first draw of five images a class; 16 clusters at a temperature of 0.1; 8 merges |
 #

@@ -14,8 +14,8 @@ from partwhole.experiments.titles import row_title
 
 NOT_SETTINGS = ("trials", "steps", "milliseconds")  # the report or a chapter shows these
 DIGITS = 3
-CHECKSUM_DIGITS = 12  # a whole one is wider than a phone
-_CHECKSUM = re.compile("[0-9a-f]{64}")
+CHECKSUM_DIGITS = 12  # a whole one, or a commit, is wider than a phone
+_CHECKSUM = re.compile("[0-9a-f]{40,64}")
 
 
 def _accuracy(row: Comparison) -> str:
