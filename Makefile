@@ -23,14 +23,14 @@ data: $(READY)
 # It builds the book itself, so that the pages offer the PDF.
 pdf: $(READY)
 	PARTWHOLE_PDF=1 $(BUILD)
-	$(BIN)/python -m partwhole.booktools.site.pdf .
+	$(BIN)/python -m partwhole_book.publishing.pdf .
 
 test: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
-	$(PYTEST) --dist loadfile --nbval --nbval-current-env --doctest-glob=library.md tests lib book/library.md $(wildcard book/*.ipynb)
+	$(PYTEST) --dist loadfile --nbval --nbval-current-env --doctest-glob=library.md tests lib book/support/partwhole_book book/library.md $(wildcard book/*.ipynb)
 
 test-all: test $(PRETRAINED)
 	$(PYTEST) --dist loadgroup -m slow tests

@@ -2,10 +2,10 @@ title: Parts and Wholes
 author: The Parts and Wholes authors
 copyright: "2026"
 only_build_toc_files: true
-exclude_patterns: [".*", "**/.*", "_build", "runs", "notebooks", "dist", "lib", "tests"]
+exclude_patterns: [".*", "**/.*", "_build", "runs", "notebooks", "dist", "lib", "tests", "book/support"]
 
 execute:
-  execute_notebooks: force  # partwhole.booktools.site runs them, and then tells MyST-NB not to
+  execute_notebooks: force  # partwhole_book.publishing runs them, and then tells MyST-NB not to
   timeout: 600
   stderr_output: error
 
@@ -29,8 +29,8 @@ sphinx:
     - sphinx.ext.napoleon
     - sphinx-mathjax-offline
     - sphinx_exercise
-    - partwhole.booktools.sphinx_solutions
-    - partwhole.booktools.sphinx_hooks
+    - partwhole_book.publishing.sphinx_solutions
+    - partwhole_book.publishing.sphinx_hooks
   config:
     autodoc_typehints: none
     napoleon_use_param: false

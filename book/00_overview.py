@@ -12,13 +12,13 @@
 # %% tags=["remove-input"]
 import numpy as np
 
-from partwhole.booktools import examples
-from partwhole.booktools.figures.ommer import draw_curves
-from partwhole.booktools.figures.style import gallery, panels, picture
-from partwhole.booktools.figures.xie import draw_specimen
-from partwhole.booktools.page import pipeline, quote, remake, require, show
-from partwhole.experiments.results import Results, gain
 from partwhole.ommer.scene import find_base
+from partwhole.plots.compositions import draw_curves
+from partwhole.plots.style import gallery, panels, picture
+from partwhole_book.datasets import examples
+from partwhole_book.experiments.results import Results, gain
+from partwhole_book.figures.xie import draw_specimen
+from partwhole_book.page import pipeline, quote, remake, require, show
 
 TILE = 20
 image, source = examples.running_object()

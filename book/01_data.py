@@ -9,12 +9,12 @@
 import numpy as np
 from scipy import stats
 
-from partwhole.booktools.exercises import check
-from partwhole.data import manifest
-from partwhole.experiments.records import class_mean
-from partwhole.experiments.results import Results
-from partwhole.experiments.statistics import class_scores
 from partwhole.learning.folds import random_split
+from partwhole_book.datasets import manifest
+from partwhole_book.exercises import check
+from partwhole_book.experiments.records import class_mean
+from partwhole_book.experiments.results import Results
+from partwhole_book.experiments.statistics import class_scores
 
 results = Results()
 
@@ -23,13 +23,13 @@ import pandas as pd
 from matplotlib.colors import ListedColormap
 from skimage.transform import resize
 
-from partwhole.booktools import examples
-from partwhole.booktools.figures.style import BLUE, GREY, gallery, panels
-from partwhole.booktools.figures.xie import draw_specimen
-from partwhole.booktools.page import quote, remake, require, say, show, table
 from partwhole.data import toys
-from partwhole.experiments.results import gain
 from partwhole.ommer.scene import prepare
+from partwhole.plots.style import BLUE, GREY, gallery, panels
+from partwhole_book.datasets import examples
+from partwhole_book.experiments.results import gain
+from partwhole_book.figures.xie import draw_specimen
+from partwhole_book.page import quote, remake, require, say, show, table
 
 # %% [markdown]
 # ## Caltech-101: what kind of thing is this?

@@ -10,12 +10,12 @@
 # %%
 import numpy as np
 
-from partwhole.booktools import examples
-from partwhole.booktools.exercises import check
 from partwhole.data import toys
 from partwhole.features.codebook import lloyd_step
 from partwhole.ommer import learn_codebook, patch_histograms, soft_assign
 from partwhole.ommer.patches import bag, gradient, nearest_patches, patch_centres
+from partwhole_book.datasets import examples
+from partwhole_book.exercises import check
 
 image, source = examples.running_object()
 
@@ -23,9 +23,9 @@ image, source = examples.running_object()
 import pandas as pd
 from matplotlib.colors import LogNorm
 
-from partwhole.booktools.figures.bags import draw_feature, draw_words
-from partwhole.booktools.figures.ommer import draw_curves, draw_patches
-from partwhole.booktools.figures.style import (
+from partwhole.ommer.patches import grid_shape
+from partwhole.plots.compositions import draw_curves
+from partwhole.plots.style import (
     BLUE,
     GREY,
     ORANGE,
@@ -34,7 +34,10 @@ from partwhole.booktools.figures.style import (
     panels,
     picture,
 )
-from partwhole.booktools.page import (
+from partwhole_book.experiments.results import Results
+from partwhole_book.figures.bags import draw_feature, draw_words
+from partwhole_book.figures.ommer import draw_patches
+from partwhole_book.page import (
     pipeline,
     quote,
     remake,
@@ -43,8 +46,6 @@ from partwhole.booktools.page import (
     slider,
     table,
 )
-from partwhole.experiments.results import Results
-from partwhole.ommer.patches import grid_shape
 
 pipeline("ommer", "patches")
 

@@ -11,9 +11,6 @@
 import numpy as np
 from scipy.special import expit
 
-from partwhole.booktools import examples
-from partwhole.booktools.exercises import check
-from partwhole.experiments.results import Results
 from partwhole.ommer import (
     couple,
     fit_discriminants,
@@ -22,17 +19,20 @@ from partwhole.ommer import (
     soft_assign,
 )
 from partwhole.ommer.patches import bag
+from partwhole_book.datasets import examples
+from partwhole_book.exercises import check
+from partwhole_book.experiments.results import Results
 
 results = Results()
 
 # %% tags=["remove-input"]
-from partwhole.booktools.figures.discriminants import (
+from partwhole.plots.style import BLUE, GREY, panels, picture
+from partwhole_book.figures.discriminants import (
     draw_classes,
     draw_posterior,
     draw_projection,
 )
-from partwhole.booktools.figures.style import BLUE, GREY, panels, picture
-from partwhole.booktools.page import (
+from partwhole_book.page import (
     pipeline,
     quote,
     remake,

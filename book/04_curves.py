@@ -10,20 +10,21 @@
 # %%
 import numpy as np
 
-from partwhole.booktools import examples
-from partwhole.booktools.exercises import check
 from partwhole.ommer.curves import circularity, curve_length, fit_spline, simplicity
 from partwhole.ommer.edges import canny, trace
 from partwhole.ommer.grouping import merge_curves, split_chain
+from partwhole_book.datasets import examples
+from partwhole_book.exercises import check
 
 image, source = examples.running_object()
 
 # %% tags=["remove-input"]
 import pandas as pd
 
-from partwhole.booktools.figures.curves import draw_angles, draw_sketch
-from partwhole.booktools.figures.ommer import draw_curves, draw_patches, draw_points
-from partwhole.booktools.figures.style import (
+from partwhole.ommer.patches import gradient
+from partwhole.ommer.scene import find_base
+from partwhole.plots.compositions import draw_curves, draw_points
+from partwhole.plots.style import (
     GREY,
     RED,
     SKY,
@@ -31,7 +32,11 @@ from partwhole.booktools.figures.style import (
     panels,
     picture,
 )
-from partwhole.booktools.page import (
+from partwhole_book.experiments.claims import circle_rebuilt
+from partwhole_book.experiments.results import Results, gain
+from partwhole_book.figures.curves import draw_angles, draw_sketch
+from partwhole_book.figures.ommer import draw_patches
+from partwhole_book.page import (
     pipeline,
     quote,
     remake,
@@ -41,10 +46,6 @@ from partwhole.booktools.page import (
     slider,
     table,
 )
-from partwhole.experiments.claims import circle_rebuilt
-from partwhole.experiments.results import Results, gain
-from partwhole.ommer.patches import gradient
-from partwhole.ommer.scene import find_base
 
 pipeline("ommer", "curves")
 

@@ -11,21 +11,6 @@
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from partwhole.booktools import examples
-from partwhole.booktools.exercises import check
-from partwhole.booktools.figures.ommer import draw_curves, draw_patches, draw_points
-from partwhole.booktools.figures.style import (
-    BLUE,
-    GREY,
-    ORANGE,
-    RED,
-    SIGNED_SCALE,
-    panels,
-    picture,
-)
-from partwhole.booktools.page import pipeline, quote, remake, require, show, slider
-from partwhole.experiments.published import sparseness
-from partwhole.experiments.results import Results
 from partwhole.ommer import group_curves
 from partwhole.ommer.base import (
     base_compositions,
@@ -35,6 +20,22 @@ from partwhole.ommer.base import (
 )
 from partwhole.ommer.curves import circularity, curve_length
 from partwhole.ommer.patches import nearest_patches, patch_centres
+from partwhole.plots.compositions import draw_curves, draw_points
+from partwhole.plots.style import (
+    BLUE,
+    GREY,
+    ORANGE,
+    RED,
+    SIGNED_SCALE,
+    panels,
+    picture,
+)
+from partwhole_book.datasets import examples
+from partwhole_book.exercises import check
+from partwhole_book.experiments.published import sparseness
+from partwhole_book.experiments.results import Results
+from partwhole_book.figures.ommer import draw_patches
+from partwhole_book.page import pipeline, quote, remake, require, show, slider
 
 results = Results()
 image, source = examples.running_object()

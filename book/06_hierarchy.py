@@ -12,22 +12,6 @@ from itertools import combinations
 
 import numpy as np
 
-from partwhole.booktools.exercises import check
-from partwhole.booktools.figures.ommer import draw_patches, draw_tree
-from partwhole.booktools.figures.style import BLUE, GREY, ORANGE, panels, picture
-from partwhole.booktools.four_classes import four_classes
-from partwhole.booktools.page import (
-    pipeline,
-    quote,
-    remake,
-    require,
-    say,
-    show,
-    slider,
-    table,
-)
-from partwhole.booktools.readings import exact_gains, ranks_table
-from partwhole.experiments.results import Results
 from partwhole.ommer import learn_codebook
 from partwhole.ommer.hierarchy import Tree, singles
 from partwhole.ommer.patches import Histograms
@@ -40,6 +24,23 @@ from partwhole.ommer.pipeline import (
 )
 from partwhole.ommer.scene import curve_leaves, describe, make_scene
 from partwhole.ommer.settings import BagSettings, GroupingSettings
+from partwhole.plots.compositions import draw_tree
+from partwhole.plots.style import BLUE, GREY, ORANGE, panels, picture
+from partwhole_book.datasets.four_classes import four_classes
+from partwhole_book.exercises import check
+from partwhole_book.experiments.results import Results
+from partwhole_book.figures.ommer import draw_patches
+from partwhole_book.page import (
+    pipeline,
+    quote,
+    remake,
+    require,
+    say,
+    show,
+    slider,
+    table,
+)
+from partwhole_book.tables.readings import exact_gains, ranks_table
 
 results = Results()
 

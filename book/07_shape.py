@@ -12,12 +12,17 @@ import numpy as np
 import pandas as pd
 from scipy.special import log_softmax, softmax
 
-from partwhole.booktools.comparisons import comparisons
-from partwhole.booktools.exercises import check
-from partwhole.booktools.figures.ommer import draw_network, draw_points, draw_shifts
-from partwhole.booktools.figures.style import BLUE, GREY, ORANGE, panels, picture
-from partwhole.booktools.four_classes import four_classes
-from partwhole.booktools.page import (
+from partwhole.data import toys
+from partwhole.models import CompositionalClassifier
+from partwhole.ommer.calibration import Calibration
+from partwhole.ommer.shape import centre_weights, combine, parzen_densities
+from partwhole.plots.compositions import draw_points, draw_shifts
+from partwhole.plots.style import BLUE, GREY, ORANGE, panels, picture
+from partwhole_book.datasets.four_classes import four_classes
+from partwhole_book.exercises import check
+from partwhole_book.experiments.results import Results, gain
+from partwhole_book.figures.ommer import draw_network
+from partwhole_book.page import (
     pipeline,
     quote,
     remake,
@@ -26,11 +31,7 @@ from partwhole.booktools.page import (
     slider,
     table,
 )
-from partwhole.data import toys
-from partwhole.experiments.results import Results, gain
-from partwhole.models import CompositionalClassifier
-from partwhole.ommer.calibration import Calibration
-from partwhole.ommer.shape import centre_weights, combine, parzen_densities
+from partwhole_book.tables.comparisons import comparisons
 
 results = Results()
 

@@ -11,12 +11,15 @@ import pandas as pd
 from scipy.cluster.hierarchy import dendrogram, linkage, to_tree
 from scipy.spatial.distance import squareform
 
-from partwhole.booktools.comparisons import comparisons
-from partwhole.booktools.exercises import check
-from partwhole.booktools.figures.ommer import draw_class_tree
-from partwhole.booktools.figures.results import draw_gains
-from partwhole.booktools.figures.style import GREY, panels
-from partwhole.booktools.page import (
+from partwhole.ommer.classes import class_distances, class_tree
+from partwhole.plots.style import GREY, panels
+from partwhole_book.exercises import check
+from partwhole_book.experiments.published import sparseness
+from partwhole_book.experiments.results import Results, gain, mean_and_spread
+from partwhole_book.experiments.statistics import class_scores, confusions, reliability
+from partwhole_book.figures.ommer import draw_class_tree
+from partwhole_book.figures.results import draw_gains
+from partwhole_book.page import (
     pipeline,
     quote,
     remake,
@@ -25,11 +28,8 @@ from partwhole.booktools.page import (
     show,
     table,
 )
-from partwhole.booktools.readings import exact_gains, reading_gain
-from partwhole.experiments.published import sparseness
-from partwhole.experiments.results import Results, gain, mean_and_spread
-from partwhole.experiments.statistics import class_scores, confusions, reliability
-from partwhole.ommer.classes import class_distances, class_tree
+from partwhole_book.tables.comparisons import comparisons
+from partwhole_book.tables.readings import exact_gains, reading_gain
 
 results = Results()
 bag, full = results.ours["ommer.baseline"], results.ours["ommer.full"]

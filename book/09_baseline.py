@@ -17,12 +17,18 @@
 import numpy as np
 from sklearn.svm import LinearSVC
 
-from partwhole.booktools import examples
-from partwhole.booktools.exercises import check
-from partwhole.booktools.figures import baseline as draw
-from partwhole.booktools.figures.style import SIGNED_SCALE, panels, picture
-from partwhole.booktools.figures.xie import draw_parts, draw_specimen, draw_steps
-from partwhole.booktools.page import (
+from partwhole.features.pooling import unit_length
+from partwhole.features.sift import opponent_channels
+from partwhole.learning.svm import fit_dual
+from partwhole.plots.style import SIGNED_SCALE, panels, picture
+from partwhole.xie import Coder, crop_to_box, dense_sift, learn_codebook, max_pool
+from partwhole.xie.regions import pyramid_members
+from partwhole_book.datasets import examples
+from partwhole_book.exercises import check
+from partwhole_book.experiments.results import Results
+from partwhole_book.figures import baseline as draw
+from partwhole_book.figures.xie import draw_parts, draw_specimen, draw_steps
+from partwhole_book.page import (
     pipeline,
     quote,
     remake,
@@ -31,12 +37,6 @@ from partwhole.booktools.page import (
     slider,
     table,
 )
-from partwhole.experiments.results import Results
-from partwhole.features.pooling import unit_length
-from partwhole.features.sift import opponent_channels
-from partwhole.learning.svm import fit_dual
-from partwhole.xie import Coder, crop_to_box, dense_sift, learn_codebook, max_pool
-from partwhole.xie.regions import pyramid_members
 
 results = Results()
 bird, source = examples.running_bird()

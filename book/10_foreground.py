@@ -17,17 +17,21 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 from sklearn.mixture import GaussianMixture
 
-from partwhole.booktools import examples
-from partwhole.booktools.exercises import check
-from partwhole.booktools.figures.graphs import draw_cut
-from partwhole.booktools.figures.style import SIGNED_SCALE, panels, picture
-from partwhole.booktools.figures.xie import (
+from partwhole.data import toys
+from partwhole.plots.style import SIGNED_SCALE, panels, picture
+from partwhole.xie import crop_to_box, infer_foreground
+from partwhole.xie.foreground import grabcut, trimap
+from partwhole_book.datasets import examples
+from partwhole_book.exercises import check
+from partwhole_book.experiments.results import Results, gain
+from partwhole_book.figures.graphs import draw_cut
+from partwhole_book.figures.xie import (
     draw_mask,
     draw_parts,
     draw_specimen,
     draw_trimap,
 )
-from partwhole.booktools.page import (
+from partwhole_book.page import (
     pipeline,
     quote,
     remake,
@@ -36,10 +40,6 @@ from partwhole.booktools.page import (
     slider,
     table,
 )
-from partwhole.data import toys
-from partwhole.experiments.results import Results, gain
-from partwhole.xie import crop_to_box, infer_foreground
-from partwhole.xie.foreground import grabcut, trimap
 
 results = Results()
 bird, source = examples.running_bird()

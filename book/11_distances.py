@@ -14,23 +14,26 @@ import higra
 import numpy as np
 from skimage.measure import label
 
-from partwhole.booktools import examples
-from partwhole.booktools.exercises import check
-from partwhole.booktools.figures.graphs import draw_quarters, draw_search
-from partwhole.booktools.figures.style import RED, STRENGTH_SCALE, panels, picture
-from partwhole.booktools.figures.xie import (
+from partwhole.plots.regions import draw_numbered_regions, draw_regions
+from partwhole.plots.style import RED, STRENGTH_SCALE, panels, picture
+from partwhole.xie import boundary_intensity, contour_levels, crop_to_box, distance_maps
+from partwhole.xie.contours import boundary_cues, edge_saliency
+from partwhole.xie.pipeline import Segmenter
+from partwhole_book.datasets import examples
+from partwhole_book.exercises import check
+from partwhole_book.experiments.results import Results, gain
+from partwhole_book.figures.graphs import draw_quarters, draw_search
+from partwhole_book.figures.xie import (
     add_distance_scale,
     add_part_key,
     draw_distance,
     draw_intensity,
     draw_mask,
-    draw_numbered_regions,
     draw_numbers,
     draw_parts,
     draw_pixel_graph,
-    draw_regions,
 )
-from partwhole.booktools.page import (
+from partwhole_book.page import (
     pipeline,
     quote,
     remake,
@@ -39,10 +42,6 @@ from partwhole.booktools.page import (
     slider,
     table,
 )
-from partwhole.experiments.results import Results, gain
-from partwhole.xie import boundary_intensity, contour_levels, crop_to_box, distance_maps
-from partwhole.xie.contours import boundary_cues, edge_saliency
-from partwhole.xie.pipeline import Segmenter
 
 results = Results()
 bird, source = examples.running_bird()

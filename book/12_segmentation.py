@@ -13,21 +13,25 @@ import numpy as np
 from scipy.ndimage import binary_dilation
 from skimage.measure import label
 
-from partwhole.booktools import examples
-from partwhole.booktools.exercises import check
-from partwhole.booktools.figures.baseline import draw_cells
-from partwhole.booktools.figures.graphs import draw_row_distances, draw_row_labels
-from partwhole.booktools.figures.style import panels, picture
-from partwhole.booktools.figures.xie import (
+from partwhole.data import toys
+from partwhole.plots.regions import draw_numbered_regions, draw_regions
+from partwhole.plots.style import panels, picture
+from partwhole.xie import boundary_intensity, crop_to_box, distance_maps, segment
+from partwhole.xie.pipeline import Segmenter, outline, part_labels
+from partwhole_book.datasets import examples
+from partwhole_book.exercises import check
+from partwhole_book.experiments.claims import mask_labels
+from partwhole_book.experiments.results import Results, gain
+from partwhole_book.figures.baseline import draw_cells
+from partwhole_book.figures.graphs import draw_row_distances, draw_row_labels
+from partwhole_book.figures.xie import (
     add_distance_scale,
     add_part_key,
     draw_distance,
     draw_intensity,
     draw_mask,
-    draw_numbered_regions,
-    draw_regions,
 )
-from partwhole.booktools.page import (
+from partwhole_book.page import (
     pipeline,
     quote,
     remake,
@@ -37,11 +41,6 @@ from partwhole.booktools.page import (
     slider,
     table,
 )
-from partwhole.data import toys
-from partwhole.experiments.claims import mask_labels
-from partwhole.experiments.results import Results, gain
-from partwhole.xie import boundary_intensity, crop_to_box, distance_maps, segment
-from partwhole.xie.pipeline import Segmenter, outline, part_labels
 
 results = Results()
 bird, source = examples.running_bird()

@@ -11,28 +11,9 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from partwhole.booktools import examples
-from partwhole.booktools.comparisons import comparisons
-from partwhole.booktools.exercises import check
-from partwhole.booktools.figures.structure import draw_group_sizes, draw_part_table
-from partwhole.booktools.figures.style import panels
-from partwhole.booktools.figures.xie import (
-    add_part_key,
-    draw_mask,
-    draw_numbered_regions,
-)
-from partwhole.booktools.page import (
-    pipeline,
-    quote,
-    remake,
-    require,
-    say,
-    show,
-    slider,
-    table,
-)
 from partwhole.data import toys
-from partwhole.experiments.results import Results, gain
+from partwhole.plots.regions import draw_numbered_regions
+from partwhole.plots.style import panels
 from partwhole.xie import crop_to_box, dense_sift, part_members
 from partwhole.xie.pipeline import Segmenter, outline, part_labels
 from partwhole.xie.structure import (
@@ -46,6 +27,22 @@ from partwhole.xie.structure import (
     part_distances,
     published_structure,
 )
+from partwhole_book.datasets import examples
+from partwhole_book.exercises import check
+from partwhole_book.experiments.results import Results, gain
+from partwhole_book.figures.structure import draw_group_sizes, draw_part_table
+from partwhole_book.figures.xie import add_part_key, draw_mask
+from partwhole_book.page import (
+    pipeline,
+    quote,
+    remake,
+    require,
+    say,
+    show,
+    slider,
+    table,
+)
+from partwhole_book.tables.comparisons import comparisons
 
 results = Results()
 names = list(toys.BIRD_PARTS)

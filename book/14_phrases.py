@@ -8,29 +8,9 @@
 # %%
 import numpy as np
 
-from partwhole.booktools import examples
-from partwhole.booktools.comparisons import comparisons
-from partwhole.booktools.exercises import check
-from partwhole.booktools.figures.phrases import (
-    draw_middle_phrase,
-    draw_rises,
-    draw_word_grid,
-)
-from partwhole.booktools.figures.style import BLUE, GREY, ORANGE, panels
-from partwhole.booktools.figures.xie import draw_mask
-from partwhole.booktools.page import (
-    pipeline,
-    quote,
-    remake,
-    require,
-    say,
-    show,
-    slider,
-    table,
-)
 from partwhole.data import toys
-from partwhole.experiments.results import Results, gain
 from partwhole.features.pooling import unit_length
+from partwhole.plots.style import BLUE, GREY, ORANGE, panels
 from partwhole.xie import (
     Coder,
     Codes,
@@ -43,6 +23,26 @@ from partwhole.xie import (
 )
 from partwhole.xie.pipeline import Segmenter, outline, part_labels
 from partwhole.xie.pooling import discriminativity, phrase_neighbours
+from partwhole_book.datasets import examples
+from partwhole_book.exercises import check
+from partwhole_book.experiments.results import Results, gain
+from partwhole_book.figures.phrases import (
+    draw_middle_phrase,
+    draw_rises,
+    draw_word_grid,
+)
+from partwhole_book.figures.xie import draw_mask
+from partwhole_book.page import (
+    pipeline,
+    quote,
+    remake,
+    require,
+    say,
+    show,
+    slider,
+    table,
+)
+from partwhole_book.tables.comparisons import comparisons
 
 results = Results()
 

@@ -9,11 +9,14 @@
 import numpy as np
 import pandas as pd
 
-from partwhole.booktools.comparisons import comparisons
-from partwhole.booktools.exercises import check
-from partwhole.booktools.figures.results import draw_climb, draw_gains
-from partwhole.booktools.figures.style import panels
-from partwhole.booktools.page import (
+from partwhole.features.pooling import unit_length
+from partwhole.plots.style import panels
+from partwhole.xie.structure import PUBLISHED_STRUCTURES, enumerate_structure
+from partwhole_book.exercises import check
+from partwhole_book.experiments.results import Results, gain
+from partwhole_book.experiments.statistics import class_scores, confusions
+from partwhole_book.figures.results import draw_climb, draw_gains
+from partwhole_book.page import (
     pipeline,
     quote,
     remake,
@@ -23,10 +26,7 @@ from partwhole.booktools.page import (
     slider,
     table,
 )
-from partwhole.experiments.results import Results, gain
-from partwhole.experiments.statistics import class_scores, confusions
-from partwhole.features.pooling import unit_length
-from partwhole.xie.structure import PUBLISHED_STRUCTURES, enumerate_structure
+from partwhole_book.tables.comparisons import comparisons
 
 results = Results()
 sizes = [5, 10, 20, 40]

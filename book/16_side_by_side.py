@@ -8,16 +8,17 @@
 # %%
 import numpy as np
 
-from partwhole.booktools.comparisons import comparisons
-from partwhole.booktools.exercises import check
-from partwhole.booktools.figures.ommer import draw_named_parts, draw_points
-from partwhole.booktools.figures.results import draw_gains
-from partwhole.booktools.figures.style import panels, picture
-from partwhole.booktools.page import pipeline, remake, require, show, slider, table
 from partwhole.data import toys
-from partwhole.experiments.results import Results, gain
 from partwhole.models import CompositionalClassifier, PartMatchingClassifier
+from partwhole.plots.compositions import draw_points
+from partwhole.plots.style import panels, picture
 from partwhole.xie import Specimen
+from partwhole_book.exercises import check
+from partwhole_book.experiments.results import Results, gain
+from partwhole_book.figures.ommer import draw_named_parts
+from partwhole_book.figures.results import draw_gains
+from partwhole_book.page import pipeline, remake, require, show, slider, table
+from partwhole_book.tables.comparisons import comparisons
 
 results = Results()
 

@@ -42,8 +42,24 @@ import pandas as pd
 from PIL import Image
 from sklearn.model_selection import GridSearchCV
 
-from partwhole.booktools import examples
-from partwhole.booktools.advice import (
+from partwhole.cli import main
+from partwhole.cli.evaluate import evaluate
+from partwhole.data import toys
+from partwhole.evaluation.contrasts import contrast
+from partwhole.models import ObjectClassifier, load_model, save_model
+from partwhole.models.encounters import group_images
+from partwhole.models.estimate import Estimate
+from partwhole.models.validation import cross_validate
+from partwhole.plots.explanations import draw_explanation
+from partwhole.plots.style import gallery, panels
+from partwhole_book.datasets import examples
+from partwhole_book.datasets.lookalikes import PARTS, lookalikes
+from partwhole_book.exercises import check
+from partwhole_book.experiments.results import Results
+from partwhole_book.figures.evaluation import draw_collections, draw_contrast
+from partwhole_book.figures.xie import draw_specimen
+from partwhole_book.page import pipeline, quote, remake, require, show, table
+from partwhole_book.tables.advice import (
     class_size_trials,
     class_sizes_table,
     decisions_table,
@@ -52,23 +68,7 @@ from partwhole.booktools.advice import (
     marks_table,
     strangers_table,
 )
-from partwhole.booktools.exercises import check
-from partwhole.booktools.figures.evaluation import draw_collections, draw_contrast
-from partwhole.booktools.figures.explanations import draw_explanation
-from partwhole.booktools.figures.style import gallery, panels
-from partwhole.booktools.figures.xie import draw_specimen
-from partwhole.booktools.lookalikes import PARTS, lookalikes
-from partwhole.booktools.page import pipeline, quote, remake, require, show, table
-from partwhole.booktools.searches import held_out_gain
-from partwhole.cli import main
-from partwhole.cli.evaluate import evaluate
-from partwhole.data import toys
-from partwhole.experiments.results import Results
-from partwhole.models import ObjectClassifier, load_model, save_model
-from partwhole.models.contrasts import contrast
-from partwhole.models.encounters import group_images
-from partwhole.models.estimate import Estimate
-from partwhole.models.validation import cross_validate
+from partwhole_book.tables.searches import held_out_gain
 
 
 def run(line):

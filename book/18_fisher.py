@@ -13,24 +13,6 @@ from scipy.special import logsumexp, softmax
 from scipy.stats import norm
 from skimage.color import lab2rgb
 
-from partwhole.beyond.birds import given_pose, mirror_regions
-from partwhole.booktools import examples
-from partwhole.booktools.comparisons import comparisons
-from partwhole.booktools.exercises import check
-from partwhole.booktools.figures import beyond as draw
-from partwhole.booktools.figures.style import BLUE, GREY, ORANGE, RED, panels, picture
-from partwhole.booktools.page import (
-    pipeline,
-    quote,
-    remake,
-    require,
-    show,
-    slider,
-    table,
-)
-from partwhole.booktools.rivals import rivals
-from partwhole.booktools.searches import RUNGS, held_out_gain
-from partwhole.experiments.results import Results, gain
 from partwhole.features.fisher import Vocabulary, learn_vocabulary, normalise
 from partwhole.features.multiscale import (
     colour_cells,
@@ -39,7 +21,25 @@ from partwhole.features.multiscale import (
     shape_patches,
     to_lab,
 )
+from partwhole.part_finding.representation import given_pose, mirror_regions
+from partwhole.plots.style import BLUE, GREY, ORANGE, RED, panels, picture
 from partwhole.xie import Specimen, crop_to_box
+from partwhole_book.datasets import examples
+from partwhole_book.exercises import check
+from partwhole_book.experiments.results import Results, gain
+from partwhole_book.figures import beyond as draw
+from partwhole_book.page import (
+    pipeline,
+    quote,
+    remake,
+    require,
+    show,
+    slider,
+    table,
+)
+from partwhole_book.tables.comparisons import comparisons
+from partwhole_book.tables.rivals import rivals
+from partwhole_book.tables.searches import RUNGS, held_out_gain
 
 results = Results()
 bird, source = examples.running_bird()

@@ -12,16 +12,18 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from partwhole.beyond.birds import mirror_regions
-from partwhole.beyond.finder import GRID, describe_cells
-from partwhole.beyond.pose import FoundPose, fit_locator, spots
-from partwhole.booktools import examples
-from partwhole.booktools.comparisons import comparisons
-from partwhole.booktools.exercises import check
-from partwhole.booktools.figures import beyond as draw
-from partwhole.booktools.figures.style import BLUE, GREY, RED, panels, picture
-from partwhole.booktools.figures.xie import draw_specimen
-from partwhole.booktools.page import (
+from partwhole.data import toys
+from partwhole.learning.ridge import fit_regression
+from partwhole.part_finding.detector import GRID, describe_cells
+from partwhole.part_finding.pose import FoundPose, fit_locator, spots
+from partwhole.part_finding.representation import mirror_regions
+from partwhole.plots.style import BLUE, GREY, RED, panels, picture
+from partwhole_book.datasets import examples
+from partwhole_book.exercises import check
+from partwhole_book.experiments.results import Results, gain
+from partwhole_book.figures import beyond as draw
+from partwhole_book.figures.xie import draw_specimen
+from partwhole_book.page import (
     pipeline,
     quote,
     remake,
@@ -31,10 +33,8 @@ from partwhole.booktools.page import (
     slider,
     table,
 )
-from partwhole.booktools.rivals import rival_list, rivals
-from partwhole.data import toys
-from partwhole.experiments.results import Results, gain
-from partwhole.learning.ridge import fit_regression
+from partwhole_book.tables.comparisons import comparisons
+from partwhole_book.tables.rivals import rival_list, rivals
 
 results = Results()
 names = list(toys.BIRD_PARTS)

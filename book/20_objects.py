@@ -15,20 +15,31 @@ from itertools import pairwise
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from partwhole.beyond.objects import (
+from partwhole.data import toys
+from partwhole.features.multiscale import (
+    edge_patches,
+    edge_strength,
+    shape_patches,
+    to_lab,
+    unsigned_patches,
+    unsigned_planes,
+)
+from partwhole.fisher_grid.representation import (
     BIN_SPACING,
     centre_and_spread,
     memberships,
     shift_bins,
 )
-from partwhole.booktools import examples
-from partwhole.booktools.comparisons import comparisons
-from partwhole.booktools.exercises import check
-from partwhole.booktools.figures import beyond as draw
-from partwhole.booktools.figures.ommer import draw_curves
-from partwhole.booktools.figures.results import draw_gains
-from partwhole.booktools.figures.style import STRENGTH_SCALE, panels, picture
-from partwhole.booktools.page import (
+from partwhole.ommer.patches import patch_centres
+from partwhole.ommer.scene import curve_leaves, find_base
+from partwhole.plots.compositions import draw_curves
+from partwhole.plots.style import STRENGTH_SCALE, panels, picture
+from partwhole_book.datasets import examples
+from partwhole_book.exercises import check
+from partwhole_book.experiments.results import Results, gain
+from partwhole_book.figures import beyond as draw
+from partwhole_book.figures.results import draw_gains
+from partwhole_book.page import (
     pipeline,
     quote,
     remake,
@@ -38,20 +49,9 @@ from partwhole.booktools.page import (
     slider,
     table,
 )
-from partwhole.booktools.rivals import rival_list, rivals
-from partwhole.booktools.searches import held_out_gain, simplification_table
-from partwhole.data import toys
-from partwhole.experiments.results import Results, gain
-from partwhole.features.multiscale import (
-    edge_patches,
-    edge_strength,
-    shape_patches,
-    to_lab,
-    unsigned_patches,
-    unsigned_planes,
-)
-from partwhole.ommer.patches import patch_centres
-from partwhole.ommer.scene import curve_leaves, find_base
+from partwhole_book.tables.comparisons import comparisons
+from partwhole_book.tables.rivals import rival_list, rivals
+from partwhole_book.tables.searches import held_out_gain, simplification_table
 
 results = Results()
 image, source = examples.running_object()

@@ -15,8 +15,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, softmax
 
-from partwhole.booktools.exercises import check
-from partwhole.booktools.figures.style import (
+from partwhole.ommer import couple
+from partwhole.plots.style import (
     BLUE,
     DISTANCE_SCALE,
     GREY,
@@ -26,10 +26,10 @@ from partwhole.booktools.figures.style import (
     panels,
     picture,
 )
-from partwhole.booktools.page import pipeline, quote, require, show, slider, table
-from partwhole.core.places import shipped
-from partwhole.ommer import couple
 from partwhole.xie import Coder, distance_maps
+from partwhole_book.exercises import check
+from partwhole_book.page import pipeline, quote, require, show, slider, table
+from partwhole_book.places import shipped
 
 speed = json.loads((shipped() / "book" / "speed.json").read_text())
 

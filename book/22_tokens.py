@@ -15,11 +15,17 @@
 import numpy as np
 from scipy.special import softmax
 
-from partwhole.booktools import tokens as stored
-from partwhole.booktools.exercises import check
-from partwhole.booktools.figures import tokens as draw
-from partwhole.booktools.figures.style import RED, panels, picture
-from partwhole.booktools.page import (
+from partwhole.features.pooling import unit_length
+from partwhole.ommer import soft_assign
+from partwhole.plots.style import RED, panels, picture
+from partwhole.pretrained.pooling import attention, bumps, grid_cells, pool
+from partwhole_book.datasets import tokens as stored
+from partwhole_book.datasets.stand_ins import CAT_PARTS
+from partwhole_book.exercises import check
+from partwhole_book.experiments.pretrained.trials import trial_gain, trial_scores
+from partwhole_book.experiments.results import Results
+from partwhole_book.figures import tokens as draw
+from partwhole_book.page import (
     pipeline,
     quote,
     remake,
@@ -28,13 +34,7 @@ from partwhole.booktools.page import (
     slider,
     table,
 )
-from partwhole.booktools.stand_ins import CAT_PARTS
-from partwhole.booktools.studies import gain_table, trial_table
-from partwhole.experiments.pretrained.trials import trial_gain, trial_scores
-from partwhole.experiments.results import Results
-from partwhole.features.pooling import unit_length
-from partwhole.ommer import soft_assign
-from partwhole.pretrained.pooling import attention, bumps, grid_cells, pool
+from partwhole_book.tables.studies import gain_table, trial_table
 
 results = Results()
 pictures = stored.pictures()

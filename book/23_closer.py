@@ -11,11 +11,20 @@ import json
 import numpy as np
 import pandas as pd
 
-from partwhole.booktools import tokens as stored
-from partwhole.booktools.exercises import check
-from partwhole.booktools.figures import tokens as draw
-from partwhole.booktools.figures.style import BLUE, ORANGE, RED, YELLOW, panels, picture
-from partwhole.booktools.page import (
+from partwhole.features.codebook import learn_codebook
+from partwhole.features.looks import square
+from partwhole.features.pooling import unit_length
+from partwhole.plots.style import BLUE, ORANGE, RED, YELLOW, panels, picture
+from partwhole.pretrained.finder import fit_probe, peaks
+from partwhole.pretrained.pooling import bumps
+from partwhole_book.datasets import tokens as stored
+from partwhole_book.datasets.stand_ins import CAT_PARTS
+from partwhole_book.exercises import check
+from partwhole_book.experiments.pretrained import clusters
+from partwhole_book.experiments.pretrained.trials import trial_gain
+from partwhole_book.experiments.results import Results, gain
+from partwhole_book.figures import tokens as draw
+from partwhole_book.page import (
     pipeline,
     quote,
     remake,
@@ -24,17 +33,8 @@ from partwhole.booktools.page import (
     slider,
     table,
 )
-from partwhole.booktools.stand_ins import CAT_PARTS
-from partwhole.booktools.studies import gain_table, row_gains, trial_table
-from partwhole.core.places import shipped
-from partwhole.experiments.pretrained.trials import trial_gain
-from partwhole.experiments.results import Results, gain
-from partwhole.features.codebook import learn_codebook
-from partwhole.features.looks import square
-from partwhole.features.pooling import unit_length
-from partwhole.pretrained import clusters
-from partwhole.pretrained.finder import fit_probe, peaks
-from partwhole.pretrained.pooling import bumps
+from partwhole_book.places import shipped
+from partwhole_book.tables.studies import gain_table, row_gains, trial_table
 
 results = Results()
 pictures = stored.pictures()

@@ -40,8 +40,8 @@ import os
 from contextlib import redirect_stdout, suppress
 from io import StringIO
 
-from partwhole.booktools.page import say
 from partwhole.cli import main
+from partwhole_book.page import say
 
 os.environ["COLUMNS"] = "84"
 own_images = ("evaluate", "train", "predict")

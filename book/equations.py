@@ -9,8 +9,8 @@ import csv
 import inspect
 from pkgutil import resolve_name
 
-from partwhole.booktools.page import say
-from partwhole.core.places import shipped
+from partwhole_book.page import say
+from partwhole_book.places import shipped
 
 
 def source_of_test(file, name):

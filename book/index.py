@@ -4,15 +4,16 @@
 # How does a machine recognise a whole from its parts? This book takes two papers that answer by hand-built steps. It explains them from the ground up, runs all 45 of their equations, and repeats their experiments on the real data.
 
 # %% tags=["remove-input"]
-from partwhole.booktools import examples
-from partwhole.booktools.figures.ommer import draw_curves
-from partwhole.booktools.figures.style import panels, picture
-from partwhole.booktools.figures.xie import draw_parts, draw_regions
-from partwhole.booktools.page import quote, require, show
-from partwhole.experiments.results import Results, gain
 from partwhole.ommer.scene import find_base
+from partwhole.plots.compositions import draw_curves
+from partwhole.plots.regions import draw_regions
+from partwhole.plots.style import panels, picture
 from partwhole.xie import crop_to_box
 from partwhole.xie.pipeline import Segmenter, outline, part_labels
+from partwhole_book.datasets import examples
+from partwhole_book.experiments.results import Results, gain
+from partwhole_book.figures.xie import draw_parts
+from partwhole_book.page import quote, require, show
 
 image, object_source = examples.running_object()
 bird, bird_source = examples.running_bird()

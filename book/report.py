@@ -4,21 +4,21 @@
 # This page gives every published number and every other claim its verdict. It then lists each erratum, departure and chosen setting, and the limits of the evidence.
 
 # %% tags=["remove-input"]
-from partwhole.booktools.figures.results import draw_agreement
-from partwhole.booktools.figures.style import panels
-from partwhole.booktools.page import quote, say, show, table
-from partwhole.booktools.readings import readings_table
-from partwhole.booktools.report import (
+from partwhole.plots.style import panels
+from partwhole_book.experiments.published import TOLERANCE
+from partwhole_book.experiments.results import Results
+from partwhole_book.experiments.titles import row_title
+from partwhole_book.figures.results import draw_agreement
+from partwhole_book.page import quote, say, show, table
+from partwhole_book.tables.readings import readings_table
+from partwhole_book.tables.report import (
     own_table,
     published_table,
     search_tables,
     settings_entry,
 )
-from partwhole.booktools.searches import ladder_table, simplification_table
-from partwhole.booktools.studies import design_table
-from partwhole.experiments.published import TOLERANCE
-from partwhole.experiments.results import Results
-from partwhole.experiments.titles import row_title
+from partwhole_book.tables.searches import ladder_table, simplification_table
+from partwhole_book.tables.studies import design_table
 
 results = Results()
 quote(

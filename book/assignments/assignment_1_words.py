@@ -10,11 +10,11 @@
 # %%
 import numpy as np
 
-from partwhole.booktools import examples
-from partwhole.booktools.exercises import check
-from partwhole.booktools.figures.style import gallery
-from partwhole.booktools.page import show
 from partwhole.data import toys
+from partwhole.plots.style import gallery
+from partwhole_book.datasets import examples
+from partwhole_book.exercises import check
+from partwhole_book.page import show
 
 images, labels, source = examples.small_problem(per_class=24)
 train_images, train_labels = images[::2], labels[::2]

@@ -17,10 +17,10 @@ import numpy as np
 from sklearn.linear_model import RidgeClassifier
 from sklearn.metrics import balanced_accuracy_score
 
-from partwhole.booktools.coursework import WORDS, worded_birds
-from partwhole.booktools.exercises import check
-from partwhole.booktools.figures.style import RED, panels, picture
-from partwhole.booktools.page import show
+from partwhole.plots.style import RED, panels, picture
+from partwhole_book.classroom.coursework import WORDS, worded_birds
+from partwhole_book.exercises import check
+from partwhole_book.page import show
 
 birds, labels, source = worded_birds()
 

@@ -9,10 +9,10 @@
 import numpy as np
 from scipy import stats
 
-from partwhole.booktools.coursework import show_rescued
-from partwhole.booktools.exercises import check
-from partwhole.experiments.published import published_rows
-from partwhole.experiments.results import Results
+from partwhole_book.classroom.coursework import show_rescued
+from partwhole_book.exercises import check
+from partwhole_book.experiments.published import published_rows
+from partwhole_book.experiments.results import Results
 
 records = Results().ours
 truth = records["xie.refined"]["labels"]

@@ -9,15 +9,15 @@ import json
 import sys
 from pathlib import Path
 
-from partwhole.beyond.birds import bare
 from partwhole.core.parallel import workers
-from partwhole.data import manifest
-from partwhole.experiments.ours.notes import with_box
-from partwhole.experiments.provenance import provenance
-from partwhole.experiments.refit import Trial, as_annotated, milliseconds
-from partwhole.experiments.rows import ROWS
-from partwhole.experiments.run import Run
 from partwhole.learning.folds import shuffled_ranks
+from partwhole.part_finding.representation import bare
+from partwhole_book.datasets import manifest
+from partwhole_book.experiments.ours.notes import with_box
+from partwhole_book.experiments.provenance import provenance
+from partwhole_book.experiments.refit import Trial, as_annotated, milliseconds
+from partwhole_book.experiments.rows import ROWS
+from partwhole_book.experiments.run import Run
 
 CLASSES = 4
 LEARNED = 3  # images of each class

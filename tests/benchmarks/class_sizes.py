@@ -14,11 +14,11 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from partwhole import models
-from partwhole.beyond.birds import bare
 from partwhole.core.runner import caching
 from partwhole.core.specimen import Specimen
-from partwhole.data import manifest
-from partwhole.experiments.provenance import provenance
+from partwhole.part_finding.representation import bare
+from partwhole_book.datasets import manifest
+from partwhole_book.experiments.provenance import provenance
 
 SIZES = ((10, 10), (30, 10), (4, 4), (200, 4))
 NEW = 20  # images of each class

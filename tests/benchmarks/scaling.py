@@ -12,10 +12,10 @@ from pathlib import Path
 import numpy as np
 from sklearn.base import clone
 
-from partwhole.data import manifest
 from partwhole.learning.folds import shuffled_ranks
 from partwhole.models import CompositionalClassifier, PartMatchingClassifier
 from partwhole.xie import Specimen
+from partwhole_book.datasets import manifest
 
 CLASSES = 5
 

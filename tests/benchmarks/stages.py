@@ -24,8 +24,6 @@ import plain
 import vlfeat
 from benchmarks import rivals
 from partwhole.core.parallel import workers
-from partwhole.data import manifest
-from partwhole.experiments.provenance import provenance
 from partwhole.features.fisher import learn_vocabulary
 from partwhole.features.multiscale import shape_patches
 from partwhole.features.pooling import max_pool, unit_length
@@ -44,6 +42,8 @@ from partwhole.xie.pipeline import Segmenter, grid_members, outline, part_labels
 from partwhole.xie.pooling import phrase_neighbours
 from partwhole.xie.regions import pyramid_members, with_groups
 from partwhole.xie.structure import published_structure
+from partwhole_book.datasets import manifest
+from partwhole_book.experiments.provenance import provenance
 
 OUT = Path(__file__).parents[2] / "book" / "speed.json"
 IMAGES = 8  # of each data set, for the per-image races

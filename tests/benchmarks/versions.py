@@ -17,7 +17,7 @@ import numpy as np
 from sklearn.base import clone
 
 from partwhole import models, xie
-from partwhole.data import manifest
+from partwhole_book.datasets import manifest
 
 CLASSES = 3
 PER_CLASS = 16

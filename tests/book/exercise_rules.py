@@ -7,7 +7,7 @@ import symtable
 
 from IPython.core.inputtransformer2 import TransformerManager
 
-from partwhole.booktools.exercises import find
+from partwhole_book.exercises import find
 
 # A letter a cell: exercise, answer, the solution's words, the solution's code, check, other.
 # Words alone answer a question that no check can judge.

@@ -11,9 +11,9 @@ import nbformat
 from exercise_rules import faults
 from nbclient import NotebookClient
 
-from partwhole.booktools.exercises import REHEARSE
-from partwhole.booktools.kernels import kernel_environment
-from partwhole.booktools.readers import KERNEL
+from partwhole_book.classroom.kernels import kernel_environment
+from partwhole_book.classroom.readers import KERNEL
+from partwhole_book.exercises import REHEARSE
 
 BOOK = Path(__file__).parents[2] / "book"
 SCRIPTS = sorted(BOOK.glob("*.py"))

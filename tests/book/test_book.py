@@ -10,11 +10,11 @@ import nbformat
 import pytest
 import yaml
 
-from partwhole.booktools.advice import field_summary
 from partwhole.cli import main
-from partwhole.experiments.claims import CLAIMS
-from partwhole.experiments.published import HEADLINES, MAIN_PROTOCOL, compare, compare_ours
-from partwhole.experiments.results import Results
+from partwhole_book.experiments.claims import CLAIMS
+from partwhole_book.experiments.published import HEADLINES, MAIN_PROTOCOL, compare, compare_ours
+from partwhole_book.experiments.results import Results
+from partwhole_book.tables.advice import field_summary
 
 ROOT = Path(__file__).parents[2]
 BOOK = ROOT / "book"

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from partwhole.booktools.checks import demand, exercise, expect, expect_function
-from partwhole.booktools.checks._exercise import FaultyCheck
-from partwhole.booktools.exercises import find, judge, rehearse
 from partwhole.core.errors import InputError
+from partwhole_book.checks import demand, exercise, expect, expect_function
+from partwhole_book.checks._exercise import FaultyCheck
+from partwhole_book.exercises import find, judge, rehearse
 
 PARTS = ["back", "left wing", "tail"]
 TABLE = np.array([[0, 0.75, 0.25], [0.5, 0, 0]])

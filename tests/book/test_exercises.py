@@ -9,9 +9,10 @@ import pytest
 from exercise_rules import checked_name, faults, role
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from partwhole.booktools import checks, examples
-from partwhole.booktools.checks._exercise import Exercise
-from partwhole.booktools.exercises import find, judge, rehearse
+from partwhole_book import checks
+from partwhole_book.checks._exercise import Exercise
+from partwhole_book.datasets import examples
+from partwhole_book.exercises import find, judge, rehearse
 
 BOOK = Path(__file__).parents[2] / "book"
 ASSIGNMENTS = sorted(BOOK.glob("assignments/*.py"))

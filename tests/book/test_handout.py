@@ -7,9 +7,10 @@ import nbformat
 import pytest
 
 from partwhole import __version__
-from partwhole.booktools import export, handout
-from partwhole.booktools.plain.contents import markdown_of, read_book
 from partwhole.cli import main
+from partwhole_book.classroom import handout
+from partwhole_book.classroom.plain.contents import markdown_of, read_book
+from partwhole_book.publishing import export
 from stops import after_kills, contents, ctrl_c_at
 
 MYST = re.compile(r":::|^\([\w-]+\)=|\{[a-z:]+\}`|```\{|\{\{ \w+ \}\}|^:class:", re.MULTILINE)

@@ -10,11 +10,11 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from PIL import Image
 
-from partwhole.booktools.export import exhibits
-from partwhole.booktools.marks import FRAMES, marked
-from partwhole.booktools.plain.contents import Page, read_book
-from partwhole.booktools.readers import converter, plain_notebook
 from partwhole.cli import main
+from partwhole_book.classroom.plain.contents import Page, read_book
+from partwhole_book.classroom.readers import converter, plain_notebook
+from partwhole_book.outputs import FRAMES, marked
+from partwhole_book.publishing.export import exhibits
 
 ENTRIES = r"""
 @article{two, author = {J{\'e}gou, Herv\'e and van Gool, Luc}, title = {On {SIFT}}, year = {2001},

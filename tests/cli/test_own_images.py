@@ -4,8 +4,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from partwhole.booktools.figures.explanations import draw_explanation
 from partwhole.models import load_model
+from partwhole.plots.explanations import draw_explanation
 from worlds import edit_coco, stop_marking_early, write_arrangements, write_birds
 
 

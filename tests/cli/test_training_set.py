@@ -5,11 +5,11 @@ import pytest
 from matplotlib.figure import Figure
 from PIL import Image
 
-from partwhole.booktools.figures import explanations
 from partwhole.cli.training_set import load_training_set
 from partwhole.core.errors import InputError
 from partwhole.core.specimen import Specimen
 from partwhole.data.folders import list_files
+from partwhole.plots import explanations
 from worlds import STORED_MODELS, edit_coco, stop_marking_early, write_arrangements, write_birds
 
 

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from partwhole.core.errors import InputError
+from partwhole.data.annotation import Annotation
 from partwhole.data.annotations import load_annotations
 from partwhole.data.cub import load_cub
 from partwhole.data.exports import ExportedNames
-from partwhole.data.marks import Annotation
 from worlds import edit_coco, write_birds
 
 

@@ -9,9 +9,9 @@ import pytest
 from PIL import Image
 
 from partwhole.core.errors import InputError
-from partwhole.data import download
-from partwhole.data.download import fetch
-from partwhole.data.manifest import NAMES, read_manifest
+from partwhole_book.datasets import download
+from partwhole_book.datasets.download import fetch
+from partwhole_book.datasets.manifest import NAMES, read_manifest
 
 
 def archive_of(name, member=None):

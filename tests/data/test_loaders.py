@@ -6,10 +6,10 @@ import pytest
 
 import worlds
 from partwhole.core.errors import InputError
-from partwhole.data import manifest
 from partwhole.data.cub import load_cub
 from partwhole.data.folders import left_out, list_files, load_folders
 from partwhole.learning.folds import folds, random_split
+from partwhole_book.datasets import manifest
 
 
 @pytest.fixture

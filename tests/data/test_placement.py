@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from partwhole.data.annotation import Annotation
 from partwhole.data.images import read_image
-from partwhole.data.marks import Annotation
 from partwhole.data.placement import place
 
 STORED = (80, 120)

@@ -5,9 +5,9 @@ from scipy.stats import norm
 from skimage import data
 
 from benchmarks import rivals
-from partwhole.beyond import objects
 from partwhole.features import channels, fisher, multiscale
 from partwhole.features.pooling import unit_length
+from partwhole.fisher_grid import representation as objects
 
 
 @pytest.fixture

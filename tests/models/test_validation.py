@@ -7,14 +7,14 @@ from scipy.stats import binomtest
 from sklearn.base import clone
 from sklearn.metrics import balanced_accuracy_score
 
-from partwhole.booktools.lookalikes import PARTS, lookalikes
 from partwhole.core.errors import InputError
 from partwhole.data import toys
+from partwhole.evaluation.contrasts import contrast
 from partwhole.learning.groups import GroupedLabels
 from partwhole.models import ObjectClassifier, PartFindingClassifier, PretrainedClassifier
-from partwhole.models.contrasts import contrast
 from partwhole.models.estimate import Estimate
 from partwhole.models.validation import cross_validate
+from partwhole_book.datasets.lookalikes import PARTS, lookalikes
 from toy_network import ToyNetwork
 
 FINDING = PartFindingClassifier(words=4, part_names=[*PARTS])

@@ -7,7 +7,8 @@ from partwhole.core.specimen import Specimen
 from partwhole.features.looks import Look
 from partwhole.features.network import pack
 from partwhole.features.pooling import unit_length
-from partwhole.pretrained import clusters, finder, pooling
+from partwhole.pretrained import finder, pooling
+from partwhole_book.experiments.pretrained import clusters
 
 
 def look_of(tokens, side=160):

@@ -6,9 +6,9 @@ import nbformat
 import pytest
 from nbformat import v4
 
-from partwhole.booktools.readers import KERNEL
 from partwhole.cli import main
-from partwhole.core.places import shipped
+from partwhole_book.classroom.readers import KERNEL
+from partwhole_book.places import shipped
 
 pytestmark = pytest.mark.slow
 
@@ -27,7 +27,7 @@ def write_book(folder, code):
     ("code", "reason"),
     [
         ("1 / 0", "failed to run: book/01_sums"),
-        ("from partwhole.booktools.page import quote; quote(sum=2)", "no cell quotes total"),
+        ("from partwhole_book.page import quote; quote(sum=2)", "no cell quotes total"),
     ],
     ids=["a cell fails", "a value is missing"],
 )

@@ -18,11 +18,11 @@ from nbclient import NotebookClient
 from PIL import Image
 from playwright.sync_api import expect
 
-from partwhole.booktools.exercises import REHEARSE
-from partwhole.booktools.handout import handout
-from partwhole.booktools.kernels import kernel_environment
-from partwhole.booktools.plain.contents import markdown_of, read_book
 from partwhole.cli import main
+from partwhole_book.classroom.handout import handout
+from partwhole_book.classroom.kernels import kernel_environment
+from partwhole_book.classroom.plain.contents import markdown_of, read_book
+from partwhole_book.exercises import REHEARSE
 
 pytestmark = pytest.mark.slow
 BOOK = Path(__file__).parents[2] / "book"

@@ -12,12 +12,12 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 import pytest
 
-from partwhole.booktools import tokens
 from partwhole.cli import main
-from partwhole.data import manifest, toys
+from partwhole.data import toys
 from partwhole.features import dinov2
 from partwhole.features.looks import look_at, whole
 from partwhole.models import PretrainedClassifier, load_model, save_model
+from partwhole_book.datasets import manifest, tokens
 from stored_models import ITEMS, folder_of, frozen_answers
 
 pytestmark = pytest.mark.slow

@@ -123,7 +123,7 @@ def test_a_downloaded_chapter_has_its_figures_and_plain_markdown(site, name):
     assert f'href="../_sources/book/{name}.ipynb"' in html
     cells = nbformat.read(site / "_sources" / "book" / f"{name}.ipynb", 4).cells
     outputs = [output for cell in cells for output in cell.get("outputs", [])]
-    pictures = [o for o in outputs if {"image/png", "image/gif"} & set(o.get("data", ()))]
+    pictures = [o for o in outputs if "image/png" in o.get("data", ())]
     before_exercises = html.partition('<section id="exercises">')[0]
     assert len(pictures) >= before_exercises.count('class="enlarge"')
     prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")

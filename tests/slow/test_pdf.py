@@ -20,7 +20,7 @@ def test_the_pdf_has_its_figures_and_contents_that_name_the_right_pages(site, tm
     chapters = [{"file": "book/02_bags.ipynb"}, {"file": "book/03_discriminants.ipynb"}]
     contents = {"root": "book/index.ipynb", "parts": [{"caption": "Some", "chapters": chapters}]}
     (tmp_path / "_toc.yml").write_text(yaml.safe_dump(contents))
-    subprocess.run([sys.executable, "-m", "partwhole.booktools.site.pdf", tmp_path], check=True)
+    subprocess.run([sys.executable, "-m", "partwhole_book.publishing.pdf", tmp_path], check=True)
 
     pages = PdfReader(tmp_path / "_build" / "html" / "parts-and-wholes.pdf").pages
     texts = [page.extract_text() for page in pages]

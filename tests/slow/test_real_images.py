@@ -8,13 +8,13 @@ import pytest
 from PIL import Image
 
 from partwhole.core.parallel import workers
-from partwhole.data import manifest
 from partwhole.data.images import read_image
-from partwhole.experiments.records import TRAINING, read_records
-from partwhole.experiments.reproduce import run_rows
-from partwhole.experiments.rows import ROWS
-from partwhole.experiments.run import Run
 from partwhole.models import CompositionalClassifier
+from partwhole_book.datasets import manifest
+from partwhole_book.experiments.records import TRAINING, read_records
+from partwhole_book.experiments.reproduce import run_rows
+from partwhole_book.experiments.rows import ROWS
+from partwhole_book.experiments.run import Run
 
 pytestmark = pytest.mark.slow
 TOLERANCE = 3.0  # points; k-means and GrabCut round differently on other processors

@@ -3,8 +3,8 @@ import json
 import pytest
 from PIL import Image
 
-from partwhole.booktools.lookalikes import PARTS, SPECIES, lookalikes
 from partwhole.cli import main
+from partwhole_book.datasets.lookalikes import PARTS, SPECIES, lookalikes
 
 pytestmark = pytest.mark.slow
 

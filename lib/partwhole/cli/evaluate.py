@@ -17,8 +17,8 @@ from partwhole.cli.training_set import TrainingSet, open_training_set, said_of
 from partwhole.core.runner import caching
 from partwhole.models.decisions import DECISIONS
 from partwhole.models.linear import LinearClassifier
-from partwhole.models.pretrained import PretrainedClassifier
 from partwhole.models.validation import CURVE_SHARES, Validation, cross_validate, sharing
+from partwhole.pretrained.classifier import PretrainedClassifier
 
 MOST_LISTED = 10  # confusions, or suspects, that are printed
 

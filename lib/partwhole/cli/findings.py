@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from partwhole.cli.advice import Request, Step
 from partwhole.cli.audit import Audit
 from partwhole.cli.inputs import Photograph
-from partwhole.models.contrasts import Contrast, confused_contrasts
+from partwhole.evaluation.contrasts import Contrast, confused_contrasts
 from partwhole.models.validation import Validation
 
 

@@ -14,10 +14,10 @@ from partwhole.core.arrays import Pixels
 from partwhole.core.errors import InputError
 from partwhole.core.parallel import map_images
 from partwhole.core.specimen import Specimen
+from partwhole.data.annotation import Annotation
 from partwhole.data.annotations import Annotations
 from partwhole.data.exposure import check_contrast
 from partwhole.data.images import ImageFile
-from partwhole.data.marks import Annotation
 from partwhole.xie.frame import crop_to_box
 
 

@@ -119,7 +119,7 @@ def _label(
 
 
 def _explain(model: Classifier, photos: Sequence[Photograph], folder: Path) -> None:
-    from partwhole.booktools.figures.explanations import save_explanation  # slow to import
+    from partwhole.plots.explanations import save_explanation  # slow to import
 
     for photo in tqdm(photos, desc="drawing explanations", unit="image", disable=_are_few(photos)):
         path = photo.file.path

@@ -15,7 +15,6 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from partwhole.booktools.figures.evaluation import draw_learning_curve
 from partwhole.cli.advice import CLEAR_RISE, curve_rise
 from partwhole.cli.findings import Findings
 from partwhole.cli.inputs import Photograph
@@ -24,6 +23,7 @@ from partwhole.core.errors import InputError
 from partwhole.core.parallel import map_threads
 from partwhole.data.tables import write_table
 from partwhole.models.validation import Validation, sharing
+from partwhole.plots.learning_curve import draw_learning_curve
 
 PAGE = "index.html"
 TABLES = {

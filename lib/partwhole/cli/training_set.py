@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from partwhole import models
-from partwhole.beyond.mirror import mirror_regions
 from partwhole.cli.audit import Audit, audit_collection
 from partwhole.cli.inputs import Photograph, note, note_marks, photographs
 from partwhole.cli.reading import WorkingCopies, read_photographs
@@ -21,6 +20,7 @@ from partwhole.core.errors import InputError
 from partwhole.data.annotations import Annotations, load_annotations
 from partwhole.data.classes import LabelledImages, load_class_folders
 from partwhole.data.labels import load_label_table
+from partwhole.features.mirror import mirror_regions
 from partwhole.models.base import check_class_sizes
 from partwhole.models.storage import Classifier
 

@@ -9,12 +9,12 @@ from os.path import abspath
 from pathlib import Path, PurePosixPath
 
 from partwhole.core.errors import InputError
+from partwhole.data.annotation import Annotation
 from partwhole.data.coco import NEEDED, read_coco
 from partwhole.data.cub import read_partial_annotations
 from partwhole.data.deeplabcut import read_deeplabcut
 from partwhole.data.exports import ExportedNames
 from partwhole.data.folders import plain_name
-from partwhole.data.marks import Annotation
 from partwhole.data.placement import place
 from partwhole.data.text import within_limits
 from partwhole.data.tps import read_tps

@@ -9,8 +9,8 @@ import numpy as np
 
 from partwhole.core.arrays import Floats
 from partwhole.core.errors import InputError
+from partwhole.data.annotation import Annotation, drawn_box, within
 from partwhole.data.folders import plain_name
-from partwhole.data.marks import Annotation, drawn_box, within
 from partwhole.data.text import read_json
 
 Entry = dict[str, Any]

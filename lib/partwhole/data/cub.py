@@ -8,9 +8,9 @@ import numpy as np
 
 from partwhole.core.arrays import Floats
 from partwhole.core.errors import InputError
+from partwhole.data.annotation import Annotation, drawn_box
 from partwhole.data.dataset import Dataset
 from partwhole.data.images import ImageFile
-from partwhole.data.marks import Annotation, drawn_box
 from partwhole.data.text import read_text
 
 Id = int | str

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from partwhole.core.errors import InputError
+from partwhole.data.annotation import Annotation
 from partwhole.data.coco import NEEDED
-from partwhole.data.marks import Annotation
 from partwhole.data.text import Row, parse_number, read_rows
 
 _HEADINGS = ("scorer", "individuals", "bodyparts", "coords")

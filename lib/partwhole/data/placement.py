@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from partwhole.core.errors import InputError
+from partwhole.data.annotation import Annotation
 from partwhole.data.images import Header, read_header
-from partwhole.data.marks import Annotation
 
 Found = Annotation | InputError | None
 

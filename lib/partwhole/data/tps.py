@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from partwhole.core.errors import InputError
-from partwhole.data.marks import Annotation
+from partwhole.data.annotation import Annotation
 from partwhole.data.text import parse_number, read_text
 
 _MISSING = (-1, -1)

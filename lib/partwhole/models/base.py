@@ -13,7 +13,6 @@ from sklearn.utils import check_random_state, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
-from partwhole.beyond.birds import bare
 from partwhole.core.arrays import Floats, as_rgb
 from partwhole.core.errors import InputError
 from partwhole.core.parallel import workers
@@ -23,6 +22,7 @@ from partwhole.models.decisions import Decisions, Rule, fit_rule
 from partwhole.models.encounters import group_images
 from partwhole.models.estimate import Estimate
 from partwhole.models.familiarity import Answer
+from partwhole.part_finding.representation import bare
 
 SMALLEST_CLASS = 3  # two images to learn from, and one to calibrate the confidence
 

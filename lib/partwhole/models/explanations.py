@@ -1,4 +1,4 @@
-"""Why a model gave its answer, as data. ``booktools.figures.explanations`` draws it."""
+"""Why a model gave its answer, as data. ``partwhole.plots.explanations`` draws it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

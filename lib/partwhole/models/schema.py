@@ -10,13 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from partwhole.beyond.birds import Encoder, PartRepresentation
-from partwhole.beyond.finder import Finder
-from partwhole.beyond.objects import ObjectRepresentation
-from partwhole.beyond.pose import Locator
 from partwhole.features.channels import Channel, OwnChannel
 from partwhole.features.descriptor import Descriptor, OpponentSift
 from partwhole.features.fisher import Vocabulary
+from partwhole.fisher_grid.representation import ObjectRepresentation
 from partwhole.learning.ridge import Regression
 from partwhole.models.linear import LinearModel
 from partwhole.ommer.calibration import Calibration
@@ -25,6 +22,9 @@ from partwhole.ommer.model import CompositionalModel
 from partwhole.ommer.patches import Histograms
 from partwhole.ommer.pipeline import ShapeModel
 from partwhole.ommer.settings import BagSettings, GroupingSettings, ShapeSettings
+from partwhole.part_finding.detector import Finder
+from partwhole.part_finding.pose import Locator
+from partwhole.part_finding.representation import Encoder, PartRepresentation
 from partwhole.pretrained.finder import Probe
 from partwhole.pretrained.representation import Design, Guided, Plain
 from partwhole.xie.outline import Segmenter

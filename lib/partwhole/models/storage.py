@@ -21,14 +21,14 @@ from partwhole.core.files import atomic_write
 from partwhole.features.descriptor import Descriptor
 from partwhole.features.dinov2 import OFFICIAL
 from partwhole.features.network import Network, digests
+from partwhole.fisher_grid.classifier import ObjectClassifier
 from partwhole.models import schema
 from partwhole.models.archive import read_archive
-from partwhole.models.compositional import CompositionalClassifier
-from partwhole.models.finding import PartFindingClassifier
-from partwhole.models.matching import PartMatchingClassifier
 from partwhole.models.migrations import migrate
-from partwhole.models.objects import ObjectClassifier
-from partwhole.models.pretrained import NetworkName, PretrainedClassifier, as_network
+from partwhole.ommer.classifier import CompositionalClassifier
+from partwhole.part_finding.classifier import PartFindingClassifier
+from partwhole.pretrained.classifier import NetworkName, PretrainedClassifier, as_network
+from partwhole.xie.classifier import PartMatchingClassifier
 
 FORMAT = 3
 Classifier = (

@@ -14,7 +14,6 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import softmax
 from sklearn.base import clone
 
-from partwhole.beyond.birds import bare, has_points
 from partwhole.core.arrays import Bools, Floats, Ints
 from partwhole.core.errors import InputError
 from partwhole.core.parallel import map_in_turn, workers
@@ -25,11 +24,12 @@ from partwhole.learning.held_out import FOLDS
 from partwhole.models.base import SMALLEST_CLASS, ImageClassifier, check_independent, image_list
 from partwhole.models.decisions import Decisions
 from partwhole.models.estimate import Estimate
-from partwhole.models.finding import PartFindingClassifier
 from partwhole.models.linear import Judged, LinearClassifier, RegionPicture
-from partwhole.models.matching import PartMatchingClassifier
 from partwhole.models.misfiles import likely_misfiled, rank_suspects
-from partwhole.models.pretrained import PretrainedClassifier
+from partwhole.part_finding.classifier import PartFindingClassifier
+from partwhole.part_finding.representation import bare, has_points
+from partwhole.pretrained.classifier import PretrainedClassifier
+from partwhole.xie.classifier import PartMatchingClassifier
 
 CURVE_SHARES = (0.25, 0.5, 0.75)  # of a fold's training groups
 _LEAST_POSTERIOR = 1e-12

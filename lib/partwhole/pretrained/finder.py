@@ -13,11 +13,11 @@ import cv2
 import numpy as np
 from sklearn.linear_model import Ridge
 
-from partwhole.beyond.finder import GRID, LEVELS, blob_extents, silhouette
 from partwhole.core.arrays import Floats
 from partwhole.core.specimen import Specimen
 from partwhole.features.looks import Aim, Look, square
 from partwhole.features.pooling import unit_length
+from partwhole.part_finding.detector import GRID, LEVELS, blob_extents, silhouette
 from partwhole.pretrained.pooling import attention, bumps, joined
 from partwhole.xie.regions import Groups
 

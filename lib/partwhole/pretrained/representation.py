@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from partwhole.beyond.birds import Item, bare, has_points
 from partwhole.core.arrays import Bools, Floats, Ints, Pixels, as_rgb
 from partwhole.core.specimen import Specimen
 from partwhole.features.looks import Aim, Look, centre, in_batches, look_at, square, whole
 from partwhole.features.network import Network
 from partwhole.features.pooling import unit_length
 from partwhole.features.views import View, class_tokens
+from partwhole.part_finding.representation import Item, bare, has_points
 from partwhole.pretrained.finder import (
     SHARPNESS,
     Probe,

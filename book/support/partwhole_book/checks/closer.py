@@ -1,0 +1,54 @@
+"""Checks for "Do parts still matter?"."""
+
+from collections.abc import Sequence
+
+from partwhole.core.arrays import Floats
+from partwhole.features.looks import Look
+from partwhole.pretrained.finder import Probe
+from partwhole_book.checks import exercise, expect, expect_function
+
+
+@exercise(
+    "plain_width",
+    "close_width",
+    hint="Take the head's share of the look's width, and multiply by the patches across.",
+    wrong=["plain_width = 22 * 40 / 400", "close_width = 8"],
+    fair=["plain_width = 1.76"],
+)
+def head_size(plain_width: float, close_width: float) -> None:
+    expect(plain_width, 22 * 40 / 500, {"The 22 patches span the longer side.": 2.2})
+    expect(close_width, 4.0, {"The close look has 8 patches across, not 16.": 8.0})
+
+
+@exercise(
+    "cost",
+    hint="Count each look's patches, and divide by those of a look at 224.",
+    wrong=["def cost(sides): return sum(sides) / 224"],
+)
+def price(cost: object) -> None:
+    mistakes = {"The patches fill an area.": lambda sides: sum(sides) / 224}
+    cases = [([112, 224, 112],), ([490],)]
+    expect_function(cost, lambda sides: sum((s / 224) ** 2 for s in sides), cases, mistakes)
+
+
+@exercise(
+    "prediction",
+    "no_cat",
+    hint="Call `probe` on the look. It gives a row for each of `names`.",
+    wrong=["prediction = 'higher'", "no_cat = maps[names.index('nose')]"],
+)
+def no_cat(
+    prediction: str, no_cat: Floats, probe: Probe, motorcycle: Look, names: Sequence[str]
+) -> None:
+    expect(no_cat, probe(motorcycle)[names.index("nose")])
+    expect(prediction, "lower", hint="Compare its maximum with that of the nose's row of `maps`.")
+
+
+@exercise(
+    "spared",
+    hint="How many per cent were wrong before, and how many of those are now right?",
+    wrong=["def spared(before, after): return (after - before) / before"],
+)
+def mistakes_spared(spared: object) -> None:
+    mistakes = {"Divide by the mistakes, not by the right answers.": lambda a, b: (b - a) / a}
+    expect_function(spared, lambda a, b: (b - a) / (100 - a), [(96, 98), (40, 55)], mistakes)

@@ -1,0 +1,67 @@
+"""Checks for "Compositions, with richer words"."""
+
+import numpy as np
+
+from partwhole.core.arrays import Floats, Pixels
+from partwhole.fisher_grid.representation import BIN_SPACING, centre_and_spread, shift_bins
+from partwhole.ommer.scene import curve_leaves
+from partwhole_book.checks import exercise, expect, expect_function
+
+
+@exercise(
+    "table_of_shares",
+    hint="Find the three rows' shares and the three columns', and multiply each with each.",
+    wrong=["table_of_shares = table_of_shares[::-1]", "table_of_shares = np.eye(3)"],
+    fair=["table_of_shares = np.outer([0.5, 0.5, 0], [0, 0.75, 0.25]).ravel()"],
+)
+def shares(table_of_shares: object) -> None:
+    right = shift_bins(BIN_SPACING * np.array([[-0.5, 0.25]])).reshape(3, 3)
+    mistakes = {
+        "The composition lies above the centre, and the top row comes first.": right[::-1],
+        "The nearer bin gets the larger share.": right[:, [0, 2, 1]],
+    }
+    expect(table_of_shares, right, mistakes)
+
+
+@exercise(
+    "strength",
+    hint="Write both gradients as complex numbers of length one, square them, and add.",
+    wrong=["def strength(theta): return 2 * abs(np.cos(theta))"],
+    fair=["def strength(theta): return abs(1 + np.exp(2j * theta)) ** 0.5"],
+)
+def cancelling(strength: object) -> None:
+    mistakes = {
+        "That is the size of G. The strength is its root.": lambda t: abs(1 + np.exp(2j * t)),
+        "Square each gradient before you add them.": lambda t: abs(1 + np.exp(1j * t)),
+    }
+    expect_function(strength, lambda t: abs(1 + np.exp(2j * t)) ** 0.5, [0.3, 1.2, 2.8], mistakes)
+
+
+@exercise(
+    "joined",
+    hint="Return the first block, followed by a multiple of the second.",
+    wrong=["def joined(first, second, weight): return np.r_[first, weight * second]"],
+)
+def weighting(joined: object) -> None:
+    def scaled(first: Floats, second: Floats, factor: float) -> Floats:
+        return np.concatenate([first, factor * second])
+
+    expect_function(
+        joined,
+        lambda first, second, weight: scaled(first, second, np.sqrt(weight)),
+        [(np.array([1.0, 2.0]), np.array([3.0, -1.0, 2.0]), 0.3)],
+        {"Both vectors of an inner product carry your factor, so it counts twice.": scaled},
+    )
+
+
+@exercise(
+    "prediction",
+    "found_column",
+    hint="Pass the canvas's masks and its shape. The centre comes first, as (row, column).",
+    wrong=["prediction = 'all the way'", "found_column = 90"],
+    fair=["found_column = round(found_column)"],
+)
+def off_centre(prediction: str, found_column: float, canvas: Pixels) -> None:
+    (row, column), _ = centre_and_spread(curve_leaves(canvas)["masks"], canvas.shape)
+    expect(found_column, column, {"That is the centre's row.": row}, within=1)
+    expect(prediction, "halfway", hint="Compare your column with 90 and with 180.")

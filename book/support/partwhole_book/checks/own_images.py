@@ -1,0 +1,76 @@
+"""Checks for "Your own images"."""
+
+import numpy as np
+
+from partwhole.core.arrays import Floats, Pixels
+from partwhole.models import PartFindingClassifier
+from partwhole.models.estimate import Estimate
+from partwhole_book.checks import demand, exercise, expect, expect_function
+
+_FLATTERED = 55  # per cent, where chance is 33
+
+
+@exercise(
+    "class_mean",
+    hint="Divide each row's diagonal entry by the row's sum, and average the three shares.",
+    wrong=["class_mean = 76.4", "class_mean = 0.6"],
+    fair=["class_mean = 60.0"],
+)
+def rare_species(class_mean: float) -> None:
+    confusion = np.array([[36, 4, 0], [2, 3, 0], [7, 0, 3]])
+    right = confusion.diagonal()
+    mistakes = {
+        "That is the share of all images, which the common species dominates.": (
+            100 * right.sum() / confusion.sum()
+        ),
+        "You divided by the columns' sums. A row holds one species' images.": (
+            100 * (right / confusion.sum(axis=0)).mean()
+        ),
+    }
+    expect(class_mean, 100 * (right / confusion.sum(axis=1)).mean(), mistakes)
+
+
+@exercise(
+    "worth",
+    hint="Add the classes' variances, divide by K squared, and equate that to p (1 - p) / n.",
+    wrong=["def worth(sizes): return sum(sizes)", "def worth(sizes): return 1 / sum(1 / sizes)"],
+)
+def unequal_classes(worth: object) -> str:
+    expect_function(
+        worth,
+        lambda sizes: len(sizes) ** 2 / (1 / sizes).sum(),
+        cases=[(np.array([40, 5, 10]),), (np.array([1000, 4]),), (np.array([15, 15, 15, 15]),)],
+        mistakes={
+            "That holds only for classes of equal size.": np.sum,
+            "A mean of K terms has 1 / K squared times the variance of their sum.": (
+                lambda sizes: len(sizes) / (1 / sizes).sum()
+            ),
+        },
+    )
+    return "Photograph the rare species."
+
+
+@exercise(
+    "prediction",
+    "doubled",
+    hint="Pass both lists twice over to `cross_validate`, with `groups`, and take its `estimate`.",
+    wrong=["prediction = 'stays'", "doubled = single"],
+)
+def twins(prediction: str, doubled: Estimate, single: Estimate) -> None:
+    demand(isinstance(doubled, Estimate), "Take the `estimate` of what `cross_validate` returns.")
+    demand(
+        doubled.sizes.sum() == 2 * single.sizes.sum(),
+        "Every image should be there twice, and in a group of its own.",
+    )
+    demand(doubled.accuracy > _FLATTERED, "Give each copy the same label as its original.")
+    expect(prediction, "rises", hint="Compare your prediction with what you measured.")
+
+
+@exercise(
+    "stranger",
+    hint="`predict_proba` takes a list of images, and returns a row for each.",
+    wrong=["stranger = [0, 0, 0]"],
+)
+def none_of_these(stranger: Floats, model: PartFindingClassifier, rocket: Pixels) -> str:
+    expect(stranger, model.predict_proba([rocket])[0])
+    return "The three add up to one, though none of them is true."

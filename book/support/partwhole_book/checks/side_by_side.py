@@ -1,0 +1,74 @@
+"""Checks for "Side by side"."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from partwhole.core.specimen import Specimen
+from partwhole.models import CompositionalClassifier
+from partwhole_book.checks import demand, exercise, expect, expect_function
+
+WIDE_ENOUGH = 2000  # pixels: across a drawn image, the shift's kernel then stays above 0.98
+
+
+@exercise(
+    "three",
+    hint="List the pairs of parts that share a colour, and give each pair its weight.",
+    wrong=["three = 2, 1, 1.736", "three = 3, 1, 1.368"],
+    fair=["three = [3, 1, 1.74]"],
+)
+def three_similarities(three: object) -> None:
+    near = np.exp(-1)
+    mistakes = {
+        "In a bag, the red head matches both of the other bird's red parts.": (2, 1, 1 + 2 * near),
+        "By place there are two near misses, one red and one brown.": (3, 1, 1 + near),
+    }
+    expect(three, (3, 1, 1 + 2 * near), mistakes)
+
+
+@exercise(
+    "self_weight",
+    hint="How far does the part move, in a straight line? Put that into the weight by place.",
+    wrong=["def self_weight(r, t, s): return np.exp(-((r * t / s) ** 2))"],
+    fair=["def self_weight(r, t, s): return np.exp(-2 * r**2 * (1 - np.cos(t)) / s**2)"],
+)
+def turning(self_weight: object) -> None:
+    def weight(radius: float, angle: float, sigma: float) -> float:
+        return np.exp(-((abs(radius * np.exp(1j * angle) - radius) / sigma) ** 2))
+
+    mistakes = {
+        "That is the way along the arc. Take the chord.": (
+            lambda radius, angle, sigma: np.exp(-((radius * angle / sigma) ** 2))
+        ),
+        "This chapter's weight has no 2 under the square.": lambda *case: weight(*case) ** 0.5,
+    }
+    expect_function(self_weight, weight, [(1, 0.5, 1), (1, 3, 2), (40, 2, 80)], mistakes)
+
+
+@exercise(
+    "effect",
+    "shuffled",
+    hint="Build each `Specimen` anew, from its image, its box and `rng.permutation` of its points.",
+    wrong=["effect = 'stays'", "shuffled = birds", "shuffled = birds[::-1]"],
+)
+def no_names(effect: str, shuffled: Sequence[Specimen], birds: Sequence[Specimen]) -> None:
+    demand(len(shuffled) == len(birds), "Make one specimen for each bird.")
+    for new, old in zip(shuffled, birds, strict=True):
+        after, before = (np.nan_to_num(np.asarray(bird.points)).tolist() for bird in (new, old))
+        demand(
+            sorted(after) == sorted(before), "Keep each bird's own points, and their rows whole."
+        )
+        demand(after != before, "A bird still has its points in their old order.")
+    expect(effect, "falls", hint="Measure `given.score(shuffled, species)`.")
+
+
+@exercise(
+    "blind",
+    hint="Build it as `found` was built, with one more argument.",
+    wrong=["blind = found", "blind = CompositionalClassifier(shift_width=1)"],
+    fair=["blind = CompositionalClassifier(side=None, words=30, shift_width=1e6)"],
+)
+def no_places(blind: object) -> None:
+    demand(isinstance(blind, CompositionalClassifier), "Make a `CompositionalClassifier`.")
+    advice = "Shifts look alike when the width is far larger than the image."
+    demand(getattr(blind, "shift_width", 0) >= WIDE_ENOUGH, advice)

@@ -1,0 +1,149 @@
+"""Folders of readers' notebooks: a teacher's handout, and the copies that `make lab` opens."""
+
+import json
+from hashlib import sha256
+from pathlib import Path
+from typing import NamedTuple
+
+import nbformat
+
+from partwhole import __version__
+from partwhole.core.errors import InputError
+from partwhole.core.files import atomic_write
+from partwhole.core.staging import all_or_nothing, recover
+from partwhole_book.classroom.plain.contents import Page, read_book
+from partwhole_book.classroom.readers import Solutions, convert_page, converter
+
+LEDGER = ".as_written.json"  # each copy's checksum, by which a reader's changes are recognised
+_HOLD_AN_ANSWER = {"exercises"}
+_ABOUT_SOLUTIONS = {
+    "folded": "Each worked solution is folded under its answer cell.",
+    "removed": "The solutions are not included.",
+    "filled in": "This is the teacher's copy: each solution runs after its answer cell.",
+}
+_NOTE = """\
+# Parts and Wholes: the notebooks
+
+These notebooks were made for **partwhole {version}**, and each warns you if another version is
+installed. They need Python 3.11 or later, and no data set.
+
+## Installing
+
+Get the book's source in that version, or the wheel that your teacher made from it.
+
+```bash
+python3 -m venv env
+source env/bin/activate             # on Windows: env\\Scripts\\activate
+pip install "PATH[lab]"             # PATH is the source's folder, or the wheel
+jupyter lab                         # in this folder
+```
+
+In VS Code, choose `env` as the notebook's kernel. In Colab, upload the wheel and run
+`%pip install PATH` in a new first cell.
+
+## Working
+
+Open a chapter, and choose *Run > Run All Cells* to draw its figures. In an exercise, replace each
+`...` with your answer. The `check` below it says whether you are right, or gives a hint.
+{solutions}
+
+## Contents
+
+{contents}
+"""
+
+
+def _is_course_work(page: Page) -> bool:
+    return page.number is not None or page.is_assignment
+
+
+def _note(pages: list[Page], solutions: Solutions) -> str:
+    numbers = ("" if page.number is None else f"Chapter {page.number}: " for page in pages)
+    links = (f"- [{n}{p.title}]({p.name}.ipynb)" for n, p in zip(numbers, pages, strict=True))
+    about = _ABOUT_SOLUTIONS[solutions]
+    return _NOTE.format(version=__version__, solutions=about, contents="\n".join(links))
+
+
+def course_files(solutions: Solutions) -> dict[str, str]:
+    """Each file's text: the chapters, the assignments, the pages that they link to, and a note."""
+    book = read_book()
+    course = sorted(filter(_is_course_work, book.pages.values()), key=lambda page: page.name)
+    files = {"README.md": _note(course, solutions)}
+    waiting = {page.name for page in course}
+    if solutions == "folded":  # the site's launch buttons lead to these copies
+        waiting |= {path.stem for path in book.folder.glob("*.ipynb")}
+    while waiting:
+        page = book.pages[waiting.pop()]
+        convert = converter(page, book, lambda name: name not in _HOLD_AN_ANSWER)
+        notebook = convert_page(convert, solutions)
+        for cell in notebook.cells:
+            if cell.cell_type == "code" and _is_course_work(page):
+                cell.outputs = []
+        files[f"{page.name}.ipynb"] = nbformat.writes(notebook) + "\n"
+        waiting |= {name for name in convert.linked if f"{name}.ipynb" not in files}
+    return dict(sorted(files.items()))
+
+
+def _write(path: Path, text: str) -> None:
+    with atomic_write(path) as stream:
+        stream.write(text.encode())
+
+
+def is_empty(folder: Path) -> bool:
+    """Whether it is an empty folder, or does not exist yet."""
+    return not folder.exists() or (folder.is_dir() and not any(folder.iterdir()))
+
+
+def demand_empty(folder: Path) -> None:
+    """Refuse a folder that holds anything, which may be someone's work.
+
+    What a killed run left there is cleared first.
+    """
+    recover(folder)
+    if not is_empty(folder):
+        raise InputError(f"{folder}: it is not empty, and no one's work is ever replaced")
+
+
+def handout(folder: Path, solutions: Solutions = "removed") -> list[Path]:
+    """Write the whole course, or nothing, into a new or an empty folder. Returns its notebooks."""
+    demand_empty(folder)
+    with all_or_nothing(folder) as scratch:
+        for name, text in course_files(solutions).items():
+            _write(scratch / name, text)
+    return sorted(folder.glob("*.ipynb"))
+
+
+class Refreshed(NamedTuple):
+    """The copies that were written, and the reader's own whose page has changed since."""
+
+    written: list[Path]
+    behind: list[Path]
+
+
+def _read_ledger(path: Path) -> dict[str, str]:
+    """Without a ledger every file counts as the reader's, which loses nothing."""
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (FileNotFoundError, ValueError, TypeError):
+        return {}
+
+
+def refresh_copies(folder: Path) -> Refreshed:
+    """Write the copies that are missing, and renew those in which the reader changed no byte."""
+    if folder.resolve() == read_book().folder.resolve():
+        raise InputError(f"{folder}: it holds the book's sources; name a folder for your copies")
+    ledger = _read_ledger(folder / LEDGER)
+    refreshed = Refreshed([], [])
+    for name, text in course_files("folded").items():
+        path = folder / name
+        newest = sha256(text.encode()).hexdigest()
+        present = sha256(path.read_bytes()).hexdigest() if path.exists() else None
+        if present in (None, newest, ledger.get(name)):
+            ledger[name] = newest
+            if present != newest:
+                _write(path, text)
+                refreshed.written.append(path)
+        elif ledger.get(name) != newest:
+            refreshed.behind.append(path)
+    _write(folder / LEDGER, json.dumps(ledger, indent=1))
+    return refreshed

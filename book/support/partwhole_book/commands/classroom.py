@@ -1,0 +1,71 @@
+"""The commands for students and teachers."""
+
+import os
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+from partwhole.cli.parsing import Arguments, Commands
+from partwhole.core.errors import InputError
+
+
+def _lab(args: Arguments) -> bool:
+    from partwhole_book.classroom.handout import refresh_copies
+
+    refreshed = refresh_copies(args.folder)
+    print(f"Your copies are in {args.folder}; {len(refreshed.written)} are new or renewed.")
+    for path in refreshed.behind:
+        print(f"{path}: yours is kept, but the book's has changed. Rename yours to get both.")
+    return not args.copy_only and _open_jupyterlab(args.folder)
+
+
+def _open_jupyterlab(folder: Path) -> bool:
+    """Returns whether it failed."""
+    from partwhole_book.classroom.kernels import kernel_environment
+
+    if find_spec("jupyterlab") is None:
+        raise InputError("JupyterLab is not installed; `pip install jupyterlab` adds it")
+    command = [sys.executable, "-m", "jupyterlab", str(folder.resolve())]
+    sys.stdout.flush()
+    if os.name == "posix":  # become the server, so that Ctrl-C reaches it alone
+        os.execve(sys.executable, command, kernel_environment())
+    return bool(subprocess.run(command, env=kernel_environment(), check=False).returncode)
+
+
+def _handout(args: Arguments) -> None:
+    from partwhole_book.classroom.handout import handout
+
+    notebooks = handout(args.folder, "filled in" if args.solutions else "removed")
+    print(f"Wrote {len(notebooks)} notebooks to {args.folder}")
+
+
+def _export(args: Arguments) -> None:
+    from partwhole_book.publishing.export import INDEX, export
+
+    for page, count in export(args.folder, args.pages):
+        print(f"{page}: {count} files", flush=True)
+    print(f"{args.folder / INDEX} lists them, with their captions")
+
+
+def add_commands(commands: Commands) -> None:
+    """Register them all."""
+    add = commands.add("lab", _lab, "Open your own copies of the chapters in JupyterLab.")
+    where = "for the copies; one that you have changed is never replaced (default: notebooks)"
+    add("folder", nargs="?", type=Path, default=Path("notebooks"), metavar="DIR", help=where)
+    add("--copy-only", action="store_true", help="do not start JupyterLab")
+
+    add = commands.add(
+        "handout", _handout, "Write the chapters and assignments without the solutions."
+    )
+    add("folder", type=Path, metavar="DIR", help="a new or an empty folder")
+    add("--solutions", action="store_true", help="the teacher's copy, in which the solutions run")
+
+    add = commands.add("export", _export, "Write the figures and tables as files, for slides.")
+    add("folder", type=Path, metavar="DIR", help="a new or an empty folder")
+    add(
+        "pages",
+        nargs="*",
+        metavar="PAGE",
+        help="a chapter's number or a page's name (default: all)",
+    )

@@ -1,0 +1,70 @@
+"""``partwhole reproduce`` and ``partwhole claims``."""
+
+import dataclasses
+import json
+from pathlib import Path
+
+from partwhole.cli.parsing import Arguments, Commands, between
+from partwhole_book.commands.book import DATA_ROOT_HELP
+from partwhole_book.places import cache_root, committed_results, data_root
+
+
+def run_reproduce(args: Arguments) -> None:
+    """Run the chosen rows, or list them."""
+    from partwhole_book.experiments.reproduce import Options, choose_rows, reproduce
+    from partwhole_book.experiments.rows import TABLE
+
+    if args.list:
+        chosen = args.only or args.row
+        rows = choose_rows(args.paper, args.only, args.row) if chosen else TABLE[args.paper]
+        width = max(len(row.name) for row in rows)
+        for row in rows:
+            print(f"{row.name:{width}}  {row.group:9}  {row.data}")
+        return
+    given = {field.name: getattr(args, field.name) for field in dataclasses.fields(Options)}
+    given.update(data=data_root(args.data), cache=cache_root(args.cache))
+    reproduce(args.paper, Options(**given))
+
+
+def run_claims(args: Arguments) -> None:
+    """Print the published numbers beside the measured ones, and then the other rows."""
+    import pandas as pd
+
+    from partwhole_book.experiments.published import compare, compare_ours
+    from partwhole_book.experiments.records import read_records
+
+    records = read_records(args.results or committed_results())
+    rows = [row._asdict() for row in compare(records) + compare_ours(records)]
+    table = pd.DataFrame(rows).astype(dict.fromkeys(("published", "measured", "spread"), float))
+    print(json.dumps(rows, indent=1) if args.json else table.to_string(index=False, na_rep="-"))
+
+
+def add_commands(commands: Commands) -> None:
+    """Register both."""
+    add = commands.add(
+        "reproduce", run_reproduce, "Run experiments, and write their records.", parallel=True
+    )
+    add("paper", choices=("ommer", "xie", "beyond", "pretrained"))
+    add("--data", type=Path, metavar="ROOT", help=DATA_ROOT_HELP)
+    groups = (
+        "for a paper: baseline, paper, controls (the default three), selection; for ommer, "
+        "readings too, and for xie, copy; "
+        "for beyond: birds, objects (the default two), selection, advice; "
+        "for pretrained: birds, objects, studies (the default three), selection, advice"
+    )
+    add("--only", action="append", metavar="GROUP", help=f"{groups}; may be repeated")
+    add("--row", action="append", metavar="NAME", help="one row; may be repeated")
+    add("--list", action="store_true", help="list the rows with their groups, and run none")
+    add("--classes", type=between(2), metavar="N", help="only the first N classes")
+    add("--splits", type=between(1), metavar="N", help="at most N random splits")
+    add("--seed", type=between(0), default=0, metavar="S", help="for splits and codebooks")
+    add("--resave", type=between(1, 100), metavar="Q", help="pass images through JPEG quality Q")
+    originals = "for --only copy, a data root with the original birds (default: --data)"
+    add("--originals", type=Path, metavar="ROOT", help=originals)
+    cache = "the stage cache (default: PARTWHOLE_CACHE, else the user's cache folder)"
+    add("--cache", type=Path, metavar="DIR", help=cache)
+    add("--out", type=Path, default=Path("runs"), metavar="DIR", help="for records (default: runs)")
+
+    add = commands.add("claims", run_claims, "List the published numbers beside the measured ones.")
+    add("--results", type=Path, metavar="DIR", help="a folder of records (default: the book's)")
+    add("--json", action="store_true", help="print JSON")

@@ -1,0 +1,1 @@
+"""The two data sets, and the pictures that stand in for them."""

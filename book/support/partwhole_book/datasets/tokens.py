@@ -1,0 +1,72 @@
+"""The real network's tokens for a few bundled photographs, so that the chapters need no torch.
+
+``python -m partwhole_book.datasets.tokens`` writes them again, to book/tokens.npz.
+"""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from partwhole.core.arrays import Pixels
+from partwhole.core.specimen import Specimen
+from partwhole.features.dinov2 import Dinov2
+from partwhole.features.looks import SIDE, Look, cut, look_at, whole
+from partwhole.features.network import Packed
+from partwhole_book.datasets import stand_ins
+from partwhole_book.experiments.pretrained.objects import Moved
+from partwhole_book.places import shipped
+
+SOURCE = "The tokens are DINOv2's own, and the photographs are from scikit-image."
+_CAT = stand_ins.specimen("chelsea")
+
+
+@cache
+def pictures() -> dict[str, Pixels]:
+    """The squares that the network saw."""
+    cat = cut(_CAT.image, whole, SIDE)[2]
+    motorcycle = stand_ins.photograph("motorcycle")
+    return {
+        "cat": cat,
+        "turned cat": np.asarray(Moved(np.rot90(cat), corner=3)),
+        "motorcycle": cut(motorcycle, whole, SIDE)[2],
+        "moved motorcycle": np.asarray(Moved(motorcycle, corner=0)),
+    }
+
+
+def marked_cat() -> Specimen:
+    """The picture "cat", with its model-labelled box and points."""
+    scale = SIDE / np.array(np.shape(_CAT.image)[:2])
+    return Specimen(pictures()["cat"], _CAT.box * np.tile(scale, 2), _CAT.points * scale)
+
+
+def _path() -> Path:
+    return shipped() / "book" / "tokens.npz"
+
+
+def take_looks() -> dict[str, Look]:
+    """Run the network on the ``pictures``."""
+    squares = pictures()
+    looks = look_at(Dinov2(), [*squares.values()], [whole] * len(squares))
+    return dict(zip(squares, looks, strict=True))
+
+
+def stored_look(name: str) -> Look:
+    """What the network made of one of the ``pictures``."""
+    with np.load(_path()) as stored:
+        packed = Packed(*(stored[f"{name}.{field}"] for field in Packed._fields))
+    return Look(np.array([SIDE, SIDE]), np.array([0, 0, SIDE, SIDE]), packed)
+
+
+def store_looks() -> None:
+    """Write the file that ``stored_look`` reads."""
+    arrays = {
+        f"{name}.{field}": values
+        for name, look in take_looks().items()
+        for field, values in look.packed._asdict().items()
+    }
+    np.savez_compressed(_path(), **arrays)
+
+
+if __name__ == "__main__":
+    store_looks()

@@ -1,0 +1,68 @@
+"""For our own rows: what a model is shown of a test bird, and what the records say."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from partwhole.core.arrays import Arrays, Floats
+from partwhole.core.runner import stack, stage
+from partwhole.core.specimen import Specimen
+from partwhole.part_finding.pose import FoundPose
+from partwhole.part_finding.representation import has_points
+from partwhole.xie.regions import Groups
+from partwhole_book.experiments.refit import Trial
+from partwhole_book.experiments.run import Outcome, Run
+
+NO_POINTS = np.zeros((0, 2))
+WHOLE_IMAGE = np.array([0, 0, np.inf, np.inf])
+
+
+def with_box(specimen: Specimen) -> Specimen:
+    """The bird with its box, and no point."""
+    return Specimen(specimen.image, specimen.box, NO_POINTS)
+
+
+def as_own_box(specimen: Specimen) -> Specimen:
+    """The bare photograph, taken as its own box."""
+    return Specimen(specimen.image, WHOLE_IMAGE, NO_POINTS)
+
+
+def box_overlap(first: Floats, second: Floats) -> float:
+    """Two boxes' intersection over their union."""
+    start = np.maximum(first[:2], second[:2])
+    stop = np.minimum(first[:2] + first[2:], second[:2] + second[2:])
+    shared = np.maximum(stop - start, 0).prod()
+    return shared / (first[2:].prod() + second[2:].prod() - shared)
+
+
+def _closeness(pose: FoundPose, truth: Specimen, regions: Groups) -> Floats:
+    """The found box's overlap with the true one, then each region's error in the box's sides."""
+    box = np.asarray(truth.box)
+    points = np.asarray(truth.points)
+    errors = [
+        np.fmin.reduce(np.linalg.norm(points[list(parts)] - peak, axis=1)) / box[2:].max()
+        for parts, peak in zip(regions, pose.peaks, strict=True)
+    ]
+    return np.array([box_overlap(pose.box, box), *errors], np.float16)
+
+
+def score_poses(run: Run, trial: Trial) -> Arrays:
+    """How well the parts were found. The true annotations are read only here, after the answers."""
+    representation = trial.estimator.model_.representation
+    _, poses = representation.pose_stage(trial.shown)
+    steps = stage(_closeness, poses, run.chosen(trial.tested), regions=representation.regions)
+    found = stack(steps, "scoring poses")
+    return {"overlaps": found[:, 0], "errors": found[:, 1:]}
+
+
+def bird_notes(run: Run, trials: Sequence[Trial]) -> Outcome:
+    """The channels and the regions; and if parts were found, how well."""
+    (trial,) = trials
+    model = trial.estimator.model_
+    names = run.dataset.part_names
+    parameters = {
+        "channels": [vars(e.channel) | {"root": e.power} for e in model.representation.encoders],
+        "regions": [[names[part] for part in parts] for parts in model.representation.regions],
+        "length": len(model.weights),
+    }
+    return Outcome(parameters, {} if has_points(trial.shown[0]) else score_poses(run, trial))

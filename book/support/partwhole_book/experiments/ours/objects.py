@@ -1,0 +1,143 @@
+"""The designs of our method for objects. All that a run scores share their vectors and kernels."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from math import prod
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from partwhole.core.arrays import Bools, Floats, Ints
+from partwhole.core.keys import digest
+from partwhole.core.parallel import map_threads, spans
+from partwhole.core.runner import once
+from partwhole.features.channels import AnyChannel
+from partwhole.fisher_grid.classifier import ObjectClassifier, piece_kernels, plain_weights
+from partwhole.fisher_grid.representation import fit_representation
+from partwhole.learning.balanced import Dual, Kernels, Key, fit_kernels
+from partwhole.learning.groups import GroupedLabels
+from partwhole.learning.tuning import Settings
+from partwhole_book.experiments.run import Outcome, Run
+from partwhole_book.experiments.splits import SIDE_SPLITS, caltech_splits, prediction_arrays
+
+IN_FLIGHT = 1024  # test images whose vectors of one channel are in memory at once
+
+
+class _Described:
+    """One channel of the training images, with every term that any design wants of it."""
+
+    def __init__(
+        self, channel: AnyChannel, terms: list[str], images: Sequence[Any], side: Any, seed: int
+    ) -> None:
+        self.representation = fit_representation(images, side, [channel], terms, seed)
+        self.vectors = self.representation.vectors(images)
+        self.kernels = once(piece_kernels, self.representation, self.vectors)
+
+    def scores(self, images: Sequence[Any], designs: Sequence[dict[Key, Floats]]) -> Floats:
+        """What it adds under each design's coefficients: (designs, images, classes)."""
+        weights = map_threads(
+            lambda own: plain_weights(self.representation, self.vectors, own), designs
+        )
+        rows_used = [[row for row, own in enumerate(each) if own.any()] for each in weights]
+        scores = np.zeros((len(designs), len(images), weights[0].shape[-1]), np.float32)
+        for batch in spans(len(images), IN_FLIGHT):
+            vectors = self.representation.vectors(images[batch])
+            for row in range(vectors.shape[1]):
+                widened = vectors[:, row].astype(np.float32)
+                for design, own in enumerate(weights):
+                    if row in rows_used[design]:
+                        scores[design, batch] += widened @ own[row]
+        return scores
+
+
+class SharedKernels:
+    """The vectors and Gram matrices of some training images, for all of several designs."""
+
+    def __init__(
+        self, designs: Sequence[ObjectClassifier], images: Sequence[Any], seed: int
+    ) -> None:
+        wanted: dict[AnyChannel, set[str]] = {}
+        for channels, terms in (design._design() for design in designs):
+            for channel in channels:
+                wanted.setdefault(channel, set()).update(terms)
+        self.described = {
+            channel: _Described(channel, sorted(terms), images, designs[0].side, seed)
+            for channel, terms in wanted.items()
+        }
+
+    def of_design(self, design: ObjectClassifier) -> Kernels:
+        """The kernels, as that design's own ``fit`` would have them."""
+        channels, terms = design._design()
+        return {
+            (number, term): self.described[channel].kernels[0, term]
+            for number, channel in enumerate(channels)
+            for term in terms
+        }
+
+    def length(self, design: ObjectClassifier) -> int:
+        """The number of values that it has for an image."""
+        channels, terms = design._design()
+        own = (replace(self.described[each].representation, terms=terms) for each in channels)
+        return sum(prod(representation.shape) for representation in own)
+
+    def answers(
+        self, designs: Sequence[ObjectClassifier], duals: Sequence[Dual], images: Sequence[Any]
+    ) -> Ints:
+        """Each design's class for each new image."""
+        scores: Floats = np.array([np.tile(dual.bias, (len(images), 1)) for dual in duals])
+        for channel, described in self.described.items():
+            coefficients: dict[int, dict[Key, Floats]] = {}
+            for index, (design, dual) in enumerate(zip(designs, duals, strict=True)):
+                channels, terms = design._design()
+                if channel in channels:
+                    scales = {term: dual.scales[channels.index(channel), term] for term in terms}
+                    coefficients[index] = {(0, t): s * dual.coefficients for t, s in scales.items()}
+            scores[[*coefficients]] += described.scores(images, [*coefficients.values()])
+        return scores.argmax(axis=2)
+
+
+class _Scored(NamedTuple):
+    """One design on one split."""
+
+    answers: Ints
+    settings: Settings
+    length: int
+
+
+def _score_split(
+    designs: Sequence[ObjectClassifier], known: list[Any], labels: Ints, asked: list[Any], seed: int
+) -> list[_Scored]:
+    shared = SharedKernels(designs, known, seed)
+    truth = GroupedLabels.independent(labels)
+    fits = [fit_kernels(shared.of_design(design), truth, design.C, seed) for design in designs]
+    duals, settings = zip(*fits, strict=True)
+    answers = shared.answers(designs, duals, asked)
+    return list(map(_Scored, answers, settings, map(shared.length, designs)))
+
+
+def score_together(run: Run, designs: Sequence[ObjectClassifier]) -> None:
+    """Say which designs the run will ask for, so that the first one's pass serves them all."""
+    run.scratch["designs"] = designs
+
+
+def _scored(run: Run, design: ObjectClassifier, train: Bools) -> _Scored:
+    together = {digest(each): each for each in [*run.scratch.get("designs", ()), design]}
+    split = run.chosen(train), run.dataset.labels[train], run.chosen(~train)
+    scored = once(_score_split, [*together.values()], *split, run.seed)
+    return scored[[*together].index(digest(design))]
+
+
+def score_design(run: Run, estimator: ObjectClassifier) -> Outcome:
+    """The answers that its ``fit`` would give, with the settings that each split chose."""
+    splits = caltech_splits(run, SIDE_SPLITS)
+    scored = [_scored(run, estimator, split.train) for split in splits]
+    answers, settings, lengths = zip(*scored, strict=True)
+    channels, terms = estimator._design()
+    kinds = {number: getattr(channel, "kind", "own") for number, channel in enumerate(channels)}
+    parameters = {
+        "channels": channels,
+        "terms": terms,
+        "weights": [{kinds.get(name, name): own[name] for name in own} for own in settings],
+        "length": lengths[0],
+    }
+    return Outcome(parameters, prediction_arrays(splits, list(answers)))

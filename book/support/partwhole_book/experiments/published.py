@@ -1,0 +1,131 @@
+"""The papers' numbers, ours beside them, and the rule that gives each its verdict."""
+
+import csv
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from partwhole.core.arrays import Floats
+from partwhole_book.experiments.ours.objects import score_design
+from partwhole_book.experiments.pretrained.protocol import Capped, FewAndAll
+from partwhole_book.experiments.records import Record
+from partwhole_book.experiments.refit import Refit
+from partwhole_book.experiments.rows import ROWS
+from partwhole_book.experiments.run import Protocol
+from partwhole_book.experiments.xie.protocol import OnOriginals, SharedGram
+from partwhole_book.places import shipped
+
+TOLERANCE = 2.0  # points
+
+
+# For our headline rows: the data set and what is given at test time, as book/rivals.csv has them.
+HEADLINES = {
+    "ours.cub.parts": ("cub", "box and points"),
+    "ours.cub.box": ("cub", "box"),
+    "ours.cub.nothing": ("cub", "nothing"),
+    "ours.caltech.default": ("caltech101", "nothing"),
+}
+MAIN_PROTOCOL = {"cub": "fixed", "caltech101": "30"}
+_SCORED_PROTOCOLS = (Refit, SharedGram, OnOriginals, FewAndAll)
+
+
+class Comparison(NamedTuple):
+    """One published number. ``spread`` is the standard deviation of ours over the splits."""
+
+    id: str
+    published: float | None
+    measured: float | None
+    spread: float | None
+    verdict: str
+
+
+def _locate(identifier: str) -> dict[str, str]:
+    if identifier.startswith("ommer."):
+        return {"record": identifier, "protocol": "30"}
+    _, _, row, *size = identifier.split(".")
+    name = f"xie.{'gpp40' if row == 'hpm' else row}"
+    return {"record": name, "protocol": size[0] if size else "fixed"}
+
+
+def published_rows() -> dict[str, dict[str, str]]:
+    """Each row of book/published.csv by id, with the record and the protocol that measure it."""
+    with (shipped() / "book" / "published.csv").open(encoding="utf-8", newline="") as stream:
+        return {row["id"]: row | _locate(row["id"]) for row in csv.DictReader(stream)}
+
+
+def sparseness(record: Record, users: str = "curves") -> Floats:
+    """In each split, the mean percentage of a test image's patches that are in use.
+
+    Their ``users`` are the chosen "curves", or all the "leaves".
+    """
+    return np.array([100 * record[users][test].mean(dtype=float) for test in record["tested"]])
+
+
+def verdict(published: float, measured: float) -> str:
+    """Within two points of the paper is "reproduced"; else ours is "higher" or "lower"."""
+    if abs(measured - published) <= TOLERANCE:
+        return "reproduced"
+    return "higher" if measured > published else "lower"
+
+
+def _compare(
+    identifier: str,
+    published: float | None,
+    record: Record | None,
+    protocol: str,
+    judge: Callable[[float], str],
+) -> Comparison:
+    if record is None:
+        return Comparison(identifier, published, None, None, "not yet measured")
+    values = sparseness(record) if identifier == "ommer.sparseness" else record.scores(protocol)
+    measured = round(float(values.mean()), 2)
+    spread = round(float(values.std(ddof=1)), 2) if len(values) > 1 else None
+    judged = "subset" if record.about["subset"] else judge(measured)
+    return Comparison(identifier, published, measured, spread, judged)
+
+
+def compare(records: Mapping[str, Record]) -> list[Comparison]:
+    """Every published number, with what the records say about it."""
+    return [
+        _compare(name, value, records.get(row["record"]), row["protocol"], partial(verdict, value))
+        for name, row in published_rows().items()
+        for value in [float(row["value"])]
+    ]
+
+
+def best_rival(name: str) -> float | None:
+    """The best published accuracy without a network that we know of, for a headline row."""
+    with (shipped() / "book" / "rivals.csv").open(encoding="utf-8", newline="") as stream:
+        accuracies = [
+            float(rival["accuracy"])
+            for rival in csv.DictReader(stream)
+            if (rival["data_set"], rival["given_at_test"]) == HEADLINES.get(name)
+        ]
+    return max(accuracies, default=None)
+
+
+def _standing(name: str, rival: float | None, measured: float) -> str:
+    if name.startswith("pretrained."):
+        return "uses outside data"
+    if rival is None:
+        return "ours"
+    return "higher" if measured > rival else "lower"
+
+
+def _has_accuracy(protocol: Protocol) -> bool:
+    inner = protocol.protocol if isinstance(protocol, Capped) else protocol
+    return inner is score_design or isinstance(inner, _SCORED_PROTOCOLS)
+
+
+def compare_ours(records: Mapping[str, Record]) -> list[Comparison]:
+    """Every other row of the table that has an accuracy: our controls, and our own methods."""
+    published = {row["record"] for row in published_rows().values()}
+    return [
+        _compare(name, rival, records.get(name), MAIN_PROTOCOL[row.data], judge)
+        for name, row in ROWS.items()
+        if name not in published and _has_accuracy(row.protocol)
+        for rival in [best_rival(name)]
+        for judge in [partial(_standing, name, rival)]
+    ]

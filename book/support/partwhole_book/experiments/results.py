@@ -1,0 +1,94 @@
+"""The committed records, and a reader's own beside them, as the chapters' tables and sentences."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from partwhole.core.arrays import Floats
+from partwhole_book.experiments.claims import CLAIMS
+from partwhole_book.experiments.published import compare, published_rows
+from partwhole_book.experiments.records import read_records
+from partwhole_book.experiments.statistics import Difference, Records, difference
+from partwhole_book.places import committed_results
+
+
+def mean_and_spread(values: Floats) -> str:
+    """The mean over splits, with their standard deviation if there are several."""
+    return f"{values.mean():.2f}" + (f" ± {values.std(ddof=1):.2f}" if len(values) > 1 else "")
+
+
+def gain(records: Records, first: str, second: str, protocol: int | str) -> Difference:
+    """The paired difference between two rows."""
+    return difference(records[first], records[second], protocol)
+
+
+class Results:
+    """``ours`` are the committed records; ``yours`` are those in PARTWHOLE_RESULTS, if set."""
+
+    def __init__(self) -> None:
+        self.ours = read_records(committed_results())
+        folder = os.environ.get("PARTWHOLE_RESULTS")
+        self.yours = read_records(Path(folder)) if folder else {}
+
+    def score(self, name: str, protocol: int | str, splits: int | None = None) -> float:
+        """Our mean accuracy in one row, on all its splits or on the first so many."""
+        return float(self.ours[name].scores(protocol)[:splits].mean())
+
+    def gain(self, first: str, second: str, protocol: int | str) -> Difference:
+        """Our paired difference between two rows."""
+        return gain(self.ours, first, second, protocol)
+
+    def parameters(self, name: str) -> dict[str, Any]:
+        """The settings of one of our records."""
+        return self.ours[name].about["parameters"]
+
+    def rows(self, names: Mapping[str, str], protocols: Sequence[int | str]) -> pd.DataFrame:
+        """Accuracies by protocol for each titled record: the paper's if any, ours, and yours."""
+        printed = {(r["record"], r["protocol"]): r for r in published_rows().values()}
+        lines = {}
+        for title, name in names.items():
+            theirs = [printed.get((name, str(protocol))) for protocol in protocols]
+            if any(theirs):
+                lines[title, "paper"] = [
+                    " ± ".join(filter(None, (row["value"], row["spread"]))) if row else ""
+                    for row in theirs
+                ]
+            lines[title, "ours"] = [mean_and_spread(self.ours[name].scores(p)) for p in protocols]
+            if record := self.yours.get(name):
+                whose = "yours (subset)" if record.about["subset"] else "yours"
+                lines[title, whose] = [mean_and_spread(record.scores(p)) for p in protocols]
+        columns = ["fixed split" if p == "fixed" else f"{p} a class" for p in protocols]
+        return pd.DataFrame(lines, index=columns).T
+
+    def numbers(self) -> pd.DataFrame:
+        """Every published number with its verdict."""
+        frame = pd.DataFrame(compare(self.ours)).set_index("id").rename_axis(None)
+        if self.yours:
+            yours = pd.DataFrame(compare(self.yours)).set_index("id")
+            frame[["yours", "your verdict"]] = yours[["measured", "verdict"]]
+        return frame
+
+    def conclude(self, supported: Callable[[Records], object], sentence: str) -> str:
+        """A conclusion, which our records must support. If a reader's do not, it says so."""
+        if not supported(self.ours):
+            raise AssertionError(f"the committed records no longer support: {sentence}")
+        try:
+            agreed = not self.yours or supported(self.yours)
+        except (KeyError, IndexError, ValueError):
+            return f"{sentence} *(Your run lacks the records to check this.)*"
+        return sentence if agreed else f"{sentence} **Your run does not support this.**"
+
+    def verdicts(self, *names: str) -> str:
+        """A Markdown list of claims, each with its rule, verdict and evidence."""
+        items = []
+        for claim in (CLAIMS[name] for name in names or CLAIMS):
+            verdict, evidence = claim.judge(self.ours)
+            item = f"- **{claim.where}:** {claim.claim} **Verdict: {verdict}.** {evidence}"
+            item += f" *Rule: {claim.rule}*"
+            if self.yours and not any(record.about["subset"] for record in self.yours.values()):
+                item += f" In your run: {claim.judge(self.yours)[0]}."
+            items.append(item)
+        return "\n".join(items)

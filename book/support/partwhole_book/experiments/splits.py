@@ -1,0 +1,61 @@
+"""The papers' ways to divide a data set into training and test images."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from partwhole.core.arrays import Arrays, Bools, Ints
+from partwhole.core.errors import InputError
+from partwhole.learning.folds import random_split
+from partwhole_book.experiments.records import TRAINING
+from partwhole_book.experiments.run import Run
+
+OMMER_SPLITS = 5  # for the bag and the whole model
+SIDE_SPLITS = 2  # the first of those, for the other rows on Caltech-101
+XIE_SIZES = (5, 10, 20, 40)
+XIE_SPLITS = 10
+
+
+class Split(NamedTuple):
+    """The training images, under the protocol's name: their number in a class, or "fixed"."""
+
+    name: str
+    train: Bools
+
+
+def _random(run: Run, per_class: int, count: int) -> list[Split]:
+    return [
+        Split(str(per_class), random_split(run.dataset.labels, per_class, run.seed, number))
+        for number in run.split_numbers(count)
+    ]
+
+
+def caltech_splits(run: Run, count: int) -> list[Split]:
+    """Ommer's: 30 random training images of each class, and the rest for testing."""
+    sizes = np.bincount(run.dataset.labels)
+    if sizes.min() <= run.training_images:
+        raise InputError(
+            f"{run.dataset.classes[sizes.argmin()]} has {sizes.min()} images, so "
+            f"{run.training_images} for training leave no test image; run `partwhole data verify`"
+        )
+    return _random(run, run.training_images, count)
+
+
+def fixed_split(run: Run) -> list[Split]:
+    """The one that CUB-200-2011's makers give."""
+    return [Split("fixed", np.asarray(run.dataset.fixed_train))]
+
+
+def xie_splits(run: Run, at_largest: int = XIE_SPLITS) -> list[Split]:
+    """Xie's: ten random splits at each size, and the fixed one. The largest may have fewer."""
+    counts = dict.fromkeys(XIE_SIZES, XIE_SPLITS) | {XIE_SIZES[-1]: at_largest}
+    splits = [split for size, count in counts.items() for split in _random(run, size, count)]
+    return splits + fixed_split(run)
+
+
+def prediction_arrays(splits: list[Split], predicted: list[Ints]) -> Arrays:
+    """A record's ``runs`` and ``predicted``, from each split's answers for its test images."""
+    lines = np.full((len(splits), len(splits[0].train)), TRAINING, np.int16)
+    for line, split, answers in zip(lines, splits, predicted, strict=True):
+        line[~split.train] = answers
+    return {"runs": np.array([split.name for split in splits]), "predicted": lines}

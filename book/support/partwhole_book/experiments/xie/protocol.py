@@ -1,0 +1,161 @@
+"""Xie's protocol: the estimator's vectors for all the images, and an SVM for each split.
+
+As in the paper, the codebook sees every image, though no label. Nothing else before the SVM
+depends on the split, so all the splits of a row share one Gram matrix.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from partwhole.core.arrays import Bools, Floats, Ints
+from partwhole.core.keys import Keyed, digest
+from partwhole.core.parallel import map_threads
+from partwhole.core.runner import once, prefetch
+from partwhole.core.specimen import Specimen
+from partwhole.features.descriptor import OpponentSift
+from partwhole.learning.kernels import add_gram
+from partwhole.learning.svm import split_scores
+from partwhole.xie.classifier import PartMatchingClassifier
+from partwhole.xie.outline import label_stage
+from partwhole.xie.pipeline import Layout
+from partwhole.xie.words import fit_codebook
+from partwhole_book.experiments.refit import Trial
+from partwhole_book.experiments.run import Outcome, Run
+from partwhole_book.experiments.splits import Split, prediction_arrays, xie_splits
+
+DESCRIPTORS_PER_IMAGE = 170  # about 2 million from the whole data set
+COPIED_SPECIES = 50  # those whose original files we have
+_REGION_NAMES = {"parts": "parts", "pyramid": "pyramid", "foreground": "pyramid on the foreground"}
+
+
+def with_codebook(run: Run, estimator: PartMatchingClassifier) -> PartMatchingClassifier:
+    """The estimator with the codebook of all the run's images, unless it has one."""
+    if estimator.codebook is not None:
+        return estimator
+    descriptor = estimator.descriptor or OpponentSift()
+    codebook = fit_codebook(run.items, descriptor, estimator.words, DESCRIPTORS_PER_IMAGE, run.seed)
+    return clone(estimator).set_params(codebook=codebook)
+
+
+def segment_together(specimens: Sequence[Specimen], estimators: Sequence[Any]) -> None:
+    """Segment for all these estimators in one pass, so that they share their distance maps."""
+    layouts = [estimator._layout(specimens) for estimator in estimators]
+    segmenters = dict.fromkeys(each.segmenter for each in layouts if each.regions == "parts")
+    prefetch([label_stage(specimens, segmenter) for segmenter in segmenters], "segmenting")
+
+
+def cosine_gram(blocks: Floats, own: int, scratch: dict[str, Any]) -> Floats:
+    """Inner products of the supervectors (images, regions, words), each scaled to length one.
+
+    Table 3's rows differ only in the groups that follow the parts' ``own`` regions. So the parts'
+    share is left in ``scratch``, under a digest of their vectors, for the next row to find.
+    """
+    count = len(blocks)
+    parts = blocks[:, :own].reshape(count, -1)
+    key = digest(list(parts))
+    if key not in scratch:
+        scratch.clear()
+        scratch[key] = add_gram(np.zeros((count, count), np.float32), parts)
+    gram = scratch[key].copy()
+    if blocks.shape[1] > own:
+        add_gram(gram, blocks[:, own:].reshape(count, -1))
+    scale = 1 / np.sqrt(np.maximum(gram.diagonal(), np.finfo(np.float32).tiny))
+    gram *= scale
+    gram *= scale[:, None]
+    return gram
+
+
+def predict_splits(
+    run: Run, estimator: PartMatchingClassifier, used: Bools, trains: Sequence[Bools]
+) -> tuple[Layout, list[Ints]]:
+    """The fitted layout; and for each of ``trains``, the answers for the other ``used`` images."""
+    specimens = run.chosen(used)
+    labels = run.dataset.labels[used]
+    estimator = with_codebook(run, estimator)
+    return once(_predict_splits, estimator, specimens, labels, trains, _Scratch(run.scratch))
+
+
+def _predict_splits(
+    estimator: PartMatchingClassifier,
+    specimens: Sequence[Specimen],
+    labels: Ints,
+    trains: Sequence[Bools],
+    scratch: "_Scratch",
+) -> tuple[Layout, list[Ints]]:
+    representation, masks = estimator._fit_representation(specimens, estimator.random_state)
+    layout = representation.layout
+    blocks = representation.blocks(specimens, masks)
+    gram = cosine_gram(blocks, blocks.shape[1] - len(layout.groups), scratch.held)
+    del blocks
+
+    def answers(train: Bools) -> Ints:
+        return split_scores(gram, train, labels[train], estimator.C).argmax(axis=1)
+
+    return layout, map_threads(answers, trains, "training")
+
+
+@dataclass(frozen=True)
+class _Scratch(Keyed):
+    """A run's scratch space. It saves time and changes no result, so no key need cover it."""
+
+    held: dict[str, Any]
+
+    @property
+    def key(self) -> str:
+        return "scratch"
+
+
+def layout_settings(layout: Layout, words: int, part_names: Sequence[str]) -> dict[str, Any]:
+    """What a record says of the method."""
+    return {
+        "regions": _REGION_NAMES[layout.regions],
+        **(vars(layout.segmenter) if layout.regions == "parts" else {}),
+        "groups": [[part_names[part] for part in sorted(group)] for group in layout.groups],
+        "words": words,
+        "bases": layout.bases,
+        "side_bases": layout.side_bases,
+        "per_part": layout.per_part,
+    }
+
+
+@dataclass(frozen=True)
+class SharedGram:
+    """The protocol, on these splits."""
+
+    splits: Callable[[Run], list[Split]] = xie_splits
+
+    def __call__(self, run: Run, estimator: PartMatchingClassifier) -> Outcome:
+        splits = self.splits(run)
+        everything = np.ones(len(run.dataset), bool)
+        trains = [split.train for split in splits]
+        layout, predicted = predict_splits(run, estimator, everything, trains)
+        settings = layout_settings(layout, estimator.words, run.dataset.part_names)
+        return Outcome(settings, prediction_arrays(splits, predicted))
+
+
+@dataclass(frozen=True)
+class OnOriginals:
+    """The protocol on the first 50 species' original files, or on those re-saved at a quality.
+
+    Both use the whole run's codebook, so that the files are all that differs.
+    """
+
+    quality: int | None
+
+    def __call__(self, run: Run, estimator: PartMatchingClassifier) -> Outcome:
+        source = run.originals or run.dataset
+        wanted = run.dataset.select(run.dataset.labels < COPIED_SPECIES)
+        birds = source.select(np.isin(source.ids, wanted.ids)).resaved(self.quality)
+        inner = replace(run, dataset=birds)
+        return SharedGram()(inner, with_codebook(run, estimator))._replace(run=inner)
+
+
+def matching_notes(run: Run, trials: Sequence[Trial]) -> Outcome:
+    """The settings of an estimator that was fitted on a split's training images alone."""
+    estimator = trials[0].estimator
+    layout = estimator.model_.representation.layout
+    return Outcome(layout_settings(layout, estimator.words, run.dataset.part_names), {})

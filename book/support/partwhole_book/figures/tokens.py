@@ -1,0 +1,62 @@
+"""A network's looks: maps of its patches, and the windows that it looked through."""
+
+from collections.abc import Mapping
+from math import isqrt
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patches import Rectangle
+
+from partwhole.core.arrays import Floats, Pixels
+from partwhole.features.looks import SIDE
+from partwhole.plots.regions import part_colour
+from partwhole.plots.style import RED, picture
+
+_EXTENT = (-0.5, SIDE - 0.5, SIDE - 0.5, -0.5)
+
+
+def _as_grid(values: Floats) -> Floats:
+    across = isqrt(len(values))
+    return values.reshape(across, across, *values.shape[1:])
+
+
+def draw_patches(axis: Axes, values: Floats, title: str = "", **limits: Any) -> None:
+    """A value or a colour for each patch, in the pixels of the square that the network saw."""
+    picture(axis, _as_grid(values), title, extent=_EXTENT, **limits)
+
+
+def draw_patch_grid(axis: Axes, image: Pixels, patch: int, title: str = "") -> None:
+    """The square, ruled into its patches."""
+    picture(axis, image, title)
+    lines = np.arange(patch, SIDE, patch) - 0.5
+    axis.hlines(lines, *_EXTENT[:2], color="white", lw=0.4)
+    axis.vlines(lines, *_EXTENT[:2], color="white", lw=0.4)
+
+
+def draw_members(axis: Axes, image: Pixels, members: Floats, title: str = "") -> None:
+    """Each patch tinted by the region that weighs it most. ``members`` is (regions, patches)."""
+    tint = part_colour(members.argmax(axis=0) + 1)
+    tint[:, 3] = 0.8 * members.max(axis=0) / members.max()
+    picture(axis, image, title, fade=0.3)
+    axis.imshow(_as_grid(tint), extent=_EXTENT)
+
+
+def draw_window(axis: Axes, window: Floats, colour: str = RED) -> None:
+    """The outline of a window."""
+    top, left, height, width = window - (0.5, 0.5, 0, 0)
+    axis.add_patch(Rectangle((left, top), width, height, fill=False, edgecolor=colour, lw=2))
+
+
+def draw_methods(axis: Axes, places: Mapping[str, tuple[float, float]], **style: Any) -> None:
+    """A labelled point for each method, at its milliseconds and its accuracy.
+
+    The quickest is labelled on its left, where it can meet no other.
+    """
+    times, accuracies = zip(*places.values(), strict=True)
+    axis.scatter(times, accuracies, 30, **style)
+    for name, place in places.items():
+        offset, end = (-6, "right") if place[0] == min(times) else (6, "left")
+        axis.annotate(
+            name, place, (offset, 0), textcoords="offset points", ha=end, va="center", fontsize=8
+        )

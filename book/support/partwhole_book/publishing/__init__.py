@@ -1,0 +1,1 @@
+"""What turns executed chapters into the site, the PDF and figures for slides."""

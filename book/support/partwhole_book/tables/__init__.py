@@ -1,0 +1,1 @@
+"""The chapters' tables, computed from the records."""

@@ -1,0 +1,105 @@
+"""The report's tables, in words: published numbers, our own rows, searches and settings."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import pandas as pd
+
+from partwhole_book.experiments.published import (
+    MAIN_PROTOCOL,
+    Comparison,
+    compare_ours,
+    published_rows,
+)
+from partwhole_book.experiments.records import Record
+from partwhole_book.experiments.results import Results
+from partwhole_book.experiments.titles import row_title
+from partwhole_book.page import settings_anchor
+
+NOT_SETTINGS = ("trials", "steps", "milliseconds")  # the report or a chapter shows these
+DIGITS = 3
+CHECKSUM_DIGITS = 12  # a whole one, or a commit, is wider than a phone
+_CHECKSUM = re.compile("[0-9a-f]{40,64}")
+
+
+def _accuracy(row: Comparison) -> str:
+    if row.measured is None:
+        return "not measured"
+    return f"{row.measured:.2f}" + ("" if row.spread is None else f" ± {row.spread:.2f}")
+
+
+def published_table(results: Results, source: str) -> pd.DataFrame:
+    """The numbers of one paper or table, such as "Xie Table 2", with their verdicts."""
+    lines = []
+    numbers = results.numbers()
+    for name, row in published_rows().items():
+        if row["source"].startswith(source):
+            own = numbers.loc[name]
+            spread = "" if pd.isna(own["spread"]) else f" ± {own['spread']:.2f}"
+            line = {
+                "method": row_title(row["record"]),
+                "training": "fixed split" if row["protocol"] == "fixed" else row["protocol"],
+                "paper": row["value"],
+                "ours": f"{own['measured']:.2f}{spread}",
+                "verdict": own["verdict"],
+            }
+            lines.append(line | own.filter(like="your").to_dict())
+    return pd.DataFrame(lines)
+
+
+def own_table(results: Results, family: str, against: str | None = None) -> pd.DataFrame:
+    """The rows that no paper has, of those whose names start with ``family``.
+
+    With ``against``, a row on Caltech-101, each also has its paired gain over that one.
+    """
+    rows = [row for row in compare_ours(results.ours) if row.id.startswith(family)]
+    frame = pd.DataFrame({"row": [row_title(row.id) for row in rows]})
+    frame["accuracy"] = [_accuracy(row) for row in rows]
+    if any(row.published for row in rows):
+        frame["best published"] = [str(row.published or "") for row in rows]
+    if against:
+        gains = [results.gain(row.id, against, MAIN_PROTOCOL["caltech101"]) for row in rows]
+        frame[f"against {row_title(against)}"] = list(map(str, gains))
+    return frame
+
+
+def in_words(value: Any) -> str:
+    """A setting as a reader would say it."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return f"{value:.{DIGITS}g}"
+    if isinstance(value, Mapping):
+        return ", ".join(f"{_spaced(name)} {in_words(each)}" for name, each in value.items())
+    if isinstance(value, list):
+        if any(isinstance(each, list | Mapping) for each in value):
+            return "; ".join(f"({in_words(each)})" for each in value)
+        return ", ".join(map(in_words, value)) or "none"
+    if isinstance(value, str) and _CHECKSUM.fullmatch(value):
+        return f"{value[:CHECKSUM_DIGITS]}…"
+    return {None: "none", "inf": "∞"}.get(value, str(value))
+
+
+def _spaced(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def search_tables(record: Record) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Each step of a search, with its trials. The first of the best is marked."""
+    trials = record.about["parameters"]["trials"]
+    for step in dict.fromkeys(trial["step"] for trial in trials):
+        frame = pd.DataFrame([trial for trial in trials if trial["step"] == step], dtype=object)
+        accuracy = frame.pop("accuracy").astype(float)
+        frame = frame.drop(columns="step").map(in_words).rename(columns=_spaced)
+        frame["accuracy"] = accuracy.map("{:.2f}".format)
+        frame["chosen"] = ["yes" if row == accuracy.idxmax() else "" for row in frame.index]
+        yield step, frame
+
+
+def settings_entry(name: str, record: Record) -> str:
+    """A record's parameters, as Markdown under the target that ``remake`` links to."""
+    parameters = record.about["parameters"].items()
+    listed = [f"*{_spaced(k)}:* {in_words(v)}." for k, v in parameters if k not in NOT_SETTINGS]
+    text = " ".join(listed) or "It has no setting of its own."
+    return f"({settings_anchor(name)})=\n**`{name}`.** {text}"

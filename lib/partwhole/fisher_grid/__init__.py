@@ -1,0 +1,1 @@
+"""Our method for labels alone, ``objects``: Fisher vectors pooled on a soft grid."""
