@@ -5,4 +5,9 @@ stages of ``partwhole.ommer`` and ``partwhole.xie``, and ``partwhole.features.fi
 else serves the book and the command, and may change.
 """
 
+import os
+
 __version__ = "0.2.0"
+
+# `core.parallel` runs linear algebra on one thread. Only this variable limits macOS's Accelerate.
+os.environ.setdefault("VECLIB_MAXIMUM_THREADS", "1")

@@ -1,8 +1,10 @@
+import os
 import subprocess
 import sys
 import time
 
 import cv2
+import joblib
 import psutil
 import pytest
 
@@ -16,6 +18,15 @@ with workers(2):
     next(results)
     print("started", flush=True)
     list(results)
+"""
+LATE_IMPORTS = """
+import os
+from threadpoolctl import threadpool_info
+from partwhole.core.parallel import workers
+with workers(1):
+    import cv2, scipy.linalg
+    counts = {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+    print(*counts | {int(os.environ["VECLIB_MAXIMUM_THREADS"])})
 """
 
 
@@ -31,6 +42,19 @@ def test_opencv_gets_one_thread_and_then_its_own_number_back():
     after = cv2.getNumThreads()
     cv2.setNumThreads(before)
     assert (inside, after) == ([1], 3)
+
+
+def test_every_blas_gets_one_thread_even_if_a_stage_is_the_first_to_import_it():
+    unlimited = {name: value for name, value in os.environ.items() if "_THREADS" not in name}
+    counts = subprocess.check_output([sys.executable, "-c", LATE_IMPORTS], env=unlimited, text=True)
+    assert counts.split() == ["1"]
+
+
+@pytest.mark.parametrize("jobs", [None, 2])
+@pytest.mark.parametrize("backend", ["multiprocessing", "threading"])
+def test_any_of_joblibs_back_ends_maps_in_order(backend, jobs):
+    with joblib.parallel_config(backend, n_jobs=jobs), workers(None):
+        assert map_images(abs, range(0, -40, -1), label="") == list(range(40))
 
 
 def is_alive(process):

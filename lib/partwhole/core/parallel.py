@@ -145,8 +145,14 @@ def iterate_images(
     batches = [rows[span] for span in spans(len(rows), BATCH)]
     if len(batches) <= 1:
         return iter(_map_batch(function, rows))
+    # The back end "multiprocessing" would hold every result until the last has arrived.
+    active, _ = joblib.parallel.get_active_backend()
     run = joblib.Parallel(
-        _jobs.get() or 1, return_as="generator", initializer=_end_with, initargs=(os.getpid(),)
+        _jobs.get() or 1,
+        backend=None if active.supports_return_generator else "loky",
+        return_as="generator",
+        initializer=_end_with,
+        initargs=(os.getpid(),),
     )
     done = run(joblib.delayed(_map_batch)(function, batch) for batch in batches)
     return _with_bar(chain.from_iterable(done), len(rows), label)
