@@ -4,6 +4,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+collect_ignore = ["fixtures"]  # nbval would run the readers' old notebooks
+
 
 @pytest.fixture(params=range(4))
 def rng(request):

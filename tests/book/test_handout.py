@@ -1,6 +1,5 @@
 """The folders that readers get: what is in them, and that no one's work is lost."""
 
-import json
 import re
 
 import nbformat
@@ -87,7 +86,7 @@ def test_the_handout_leaves_a_folder_with_files_alone(tmp_path, capsys):
 @pytest.fixture(params=["handout", "export"])
 def write(request, monkeypatch):
     """One of the two commands on a book of two files, as a function of the folder."""
-    monkeypatch.setattr(handout, "course_files", lambda _: {"a.ipynb": "a", "b.ipynb": "b"})
+    monkeypatch.setattr(handout, "course_files", lambda _: {"a.md": b"a", "b.md": b"b"})
     monkeypatch.setattr(export, "_executed", lambda page: page)
     monkeypatch.setattr(export, "converter", lambda *_: None)
     monkeypatch.setattr(export, "exhibits", lambda _: [export.Exhibit("a.png", "A.", b"a")])
@@ -104,40 +103,3 @@ def test_a_stopped_run_never_stands_in_the_way_of_the_next(write, tmp_path):
         with ctrl_c_at(step):
             assert write(tmp_path / "interrupted") == 130
         assert not list((tmp_path / "interrupted").iterdir())
-
-
-@pytest.fixture
-def lab(tmp_path, monkeypatch, capsys):
-    """Run `partwhole lab` on an edition of the book. Returns the folder's files and the report."""
-
-    def run(**edition):
-        monkeypatch.setattr(handout, "course_files", lambda _: edition)
-        assert main(["lab", "--copy-only", str(tmp_path)]) == 0
-        files = {path.name: path.read_text() for path in tmp_path.glob("[!.]*")}
-        return files, capsys.readouterr().out
-
-    return run
-
-
-def test_a_new_edition_renews_only_the_untouched_copies(lab, tmp_path):
-    lab(worked="1", untouched="1", deleted="1")
-    (tmp_path / "worked").write_text("my answer")
-    (tmp_path / "deleted").unlink()
-    files, report = lab(worked="1", untouched="1", deleted="1")
-    assert files == {"worked": "my answer", "untouched": "1", "deleted": "1"}
-    assert "changed" not in report
-    files, report = lab(worked="2", untouched="2", deleted="2")
-    assert files == {"worked": "my answer", "untouched": "2", "deleted": "2"}
-    assert "worked: yours is kept" in report
-
-
-@pytest.mark.parametrize("ledger", ["", "[1]", json.dumps({})])
-def test_a_damaged_ledger_costs_no_work(lab, tmp_path, ledger):
-    (tmp_path / "worked").write_text("my answer")
-    (tmp_path / handout.LEDGER).write_text(ledger)
-    assert lab(worked="1")[0] == {"worked": "my answer"}
-
-
-def test_the_copies_cannot_go_among_the_sources(capsys):
-    assert main(["lab", "--copy-only", str(read_book().folder)]) == 1
-    assert "sources" in capsys.readouterr().err

@@ -2,11 +2,13 @@
 
 import csv
 import io
+import sys
 from base64 import b64encode
 from copy import deepcopy
 
 import nbformat
 import pytest
+from IPython.core.inputtransformer2 import TransformerManager
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from PIL import Image
 
@@ -145,3 +147,15 @@ def test_the_export_has_each_figure_frame_and_table(book):
 def test_the_export_names_a_page_that_does_not_exist(tmp_path, capsys):
     assert main(["export", str(tmp_path / "slides"), "99"]) == 1
     assert "99: no such page" in capsys.readouterr().err and not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("address", ["", "https://example.org/book"])
+def test_a_kernel_without_the_package_is_told_how_to_install_it(book, monkeypatch, address):
+    monkeypatch.setenv("PARTWHOLE_REPOSITORY", address)
+    monkeypatch.setenv("PARTWHOLE_BRANCH", "course" if address else "")
+    beginning = plain_notebook(chapter(), book=book).cells[1].source
+    monkeypatch.setitem(sys.modules, "partwhole_book.classroom.readers", None)
+    with pytest.raises(SystemExit, match="Colab") as stop:
+        exec(TransformerManager().transform_cell(beginning))
+    expected = f"{address}@course" if address else "URL_OF_THE_BOOKS_REPOSITORY"
+    assert f"    %pip install git+{expected}" in str(stop.value).splitlines()

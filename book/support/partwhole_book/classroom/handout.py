@@ -1,9 +1,9 @@
-"""Folders of readers' notebooks: a teacher's handout, and the copies that `make lab` opens."""
+"""The course as a folder of notebooks, and ``partwhole handout``, which writes a new one."""
 
 import json
+from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
-from typing import NamedTuple
 
 import nbformat
 
@@ -11,10 +11,10 @@ from partwhole import __version__
 from partwhole.core.errors import InputError
 from partwhole.core.files import atomic_write
 from partwhole.core.staging import all_or_nothing, recover
+from partwhole_book.classroom.origins import LEDGER, STAMP, Ledger, Origin, Solutions
 from partwhole_book.classroom.plain.contents import Page, read_book
-from partwhole_book.classroom.readers import Solutions, convert_page, converter
+from partwhole_book.classroom.readers import convert_page, converter
 
-LEDGER = ".as_written.json"  # each copy's checksum, by which a reader's changes are recognised
 _HOLD_AN_ANSWER = {"exercises"}
 _ABOUT_SOLUTIONS = {
     "folded": "Each worked solution is folded under its answer cell.",
@@ -41,6 +41,9 @@ jupyter lab                         # in this folder
 In VS Code, choose `env` as the notebook's kernel. In Colab, upload the wheel and run
 `%pip install PATH` in a new first cell.
 
+After installing a newer version, run `partwhole lab .` in this folder. It renews the notebooks,
+and carries your answers and notes into them.
+
 ## Working
 
 Open a chapter, and choose *Run > Run All Cells* to draw its figures. In an exercise, replace each
@@ -64,8 +67,8 @@ def _note(pages: list[Page], solutions: Solutions) -> str:
     return _NOTE.format(version=__version__, solutions=about, contents="\n".join(links))
 
 
-def course_files(solutions: Solutions) -> dict[str, str]:
-    """Each file's text: the chapters, the assignments, the pages that they link to, and a note."""
+def course_files(solutions: Solutions) -> dict[str, bytes]:
+    """Each file by its name: the chapters and assignments, the pages they link to, and a note."""
     book = read_book()
     course = sorted(filter(_is_course_work, book.pages.values()), key=lambda page: page.name)
     files = {"README.md": _note(course, solutions)}
@@ -81,12 +84,22 @@ def course_files(solutions: Solutions) -> dict[str, str]:
                 cell.outputs = []
         files[f"{page.name}.ipynb"] = nbformat.writes(notebook) + "\n"
         waiting |= {name for name in convert.linked if f"{name}.ipynb" not in files}
-    return dict(sorted(files.items()))
+    return {name: files[name].encode() for name in sorted(files)}
 
 
-def _write(path: Path, text: str) -> None:
+def write(path: Path, content: bytes) -> None:
+    """Write a whole file, or leave the old one."""
     with atomic_write(path) as stream:
-        stream.write(text.encode())
+        stream.write(content)
+
+
+def write_ledger(folder: Path, files: dict[str, bytes], earlier: Sequence[Origin] = ()) -> None:
+    """Record these files. The earlier origins stay, since an old copy may come back one day."""
+    notebooks = (json.loads(files[name]) for name in files if name.endswith(".ipynb"))
+    origins = [Origin.from_json(notebook["metadata"][STAMP]) for notebook in notebooks]
+    origins += [origin for origin in earlier if origin not in origins]
+    ledger = Ledger([sha256(content).hexdigest() for content in files.values()], origins)
+    write(folder / LEDGER, json.dumps(ledger.to_json(), indent=1).encode())
 
 
 def is_empty(folder: Path) -> bool:
@@ -108,42 +121,8 @@ def handout(folder: Path, solutions: Solutions = "removed") -> list[Path]:
     """Write the whole course, or nothing, into a new or an empty folder. Returns its notebooks."""
     demand_empty(folder)
     with all_or_nothing(folder) as scratch:
-        for name, text in course_files(solutions).items():
-            _write(scratch / name, text)
+        files = course_files(solutions)
+        for name, content in files.items():
+            write(scratch / name, content)
+        write_ledger(scratch, files)
     return sorted(folder.glob("*.ipynb"))
-
-
-class Refreshed(NamedTuple):
-    """The copies that were written, and the reader's own whose page has changed since."""
-
-    written: list[Path]
-    behind: list[Path]
-
-
-def _read_ledger(path: Path) -> dict[str, str]:
-    """Without a ledger every file counts as the reader's, which loses nothing."""
-    try:
-        return dict(json.loads(path.read_bytes()))
-    except (FileNotFoundError, ValueError, TypeError):
-        return {}
-
-
-def refresh_copies(folder: Path) -> Refreshed:
-    """Write the copies that are missing, and renew those in which the reader changed no byte."""
-    if folder.resolve() == read_book().folder.resolve():
-        raise InputError(f"{folder}: it holds the book's sources; name a folder for your copies")
-    ledger = _read_ledger(folder / LEDGER)
-    refreshed = Refreshed([], [])
-    for name, text in course_files("folded").items():
-        path = folder / name
-        newest = sha256(text.encode()).hexdigest()
-        present = sha256(path.read_bytes()).hexdigest() if path.exists() else None
-        if present in (None, newest, ledger.get(name)):
-            ledger[name] = newest
-            if present != newest:
-                _write(path, text)
-                refreshed.written.append(path)
-        elif ledger.get(name) != newest:
-            refreshed.behind.append(path)
-    _write(folder / LEDGER, json.dumps(ledger, indent=1))
-    return refreshed

@@ -1,12 +1,13 @@
 """A page as a notebook for readers: plain Markdown, folded plumbing, and a place for answers."""
 
 import ast
+import os
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from copy import deepcopy
 from itertools import groupby
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from IPython import get_ipython
 from IPython.core.inputtransformer2 import TransformerManager
@@ -14,11 +15,11 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from partwhole import __version__
+from partwhole_book.classroom.origins import STAMP, Origin, Solutions, fingerprints
 from partwhole_book.classroom.plain.contents import Book, Page, read_book
 from partwhole_book.classroom.plain.markdown import Converter, anchor, folded
 from partwhole_book.outputs import FRAMES, MARK, mark_of, quotes
 
-Solutions = Literal["folded", "removed", "filled in"]
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 FOLDED = {"jupyter": {"source_hidden": True}, "cellView": "form"}  # JupyterLab's word, and Colab's
 _FOLDING_TAGS = {"remove-input", "hide-input", "remove-cell", "hide-cell"}
@@ -28,8 +29,10 @@ try:
     from partwhole_book.classroom.readers import begin
 except ImportError:
     raise SystemExit(
-        "This kernel lacks the partwhole package. In the book's source folder, run\\n"
-        '    pip install ".[lab]"'
+        "This kernel lacks partwhole {version}. Run one of these lines in a new cell:\\n"
+        "    %pip install git+{repository}\\n"
+        "    %pip install PATH_OF_THE_BOOKS_FOLDER_OR_WHEEL\\n"
+        "On Colab, upload a wheel in the Files pane first. Then restart the kernel."
     ) from None
 begin("{name}", made_for="{version}")"""
 
@@ -116,6 +119,14 @@ def _mark_figures(cell: NotebookNode, earlier: list[NotebookNode]) -> None:
         texts[-1].source += "\n\n" + "".join(anchor(name) for name in names if name)
 
 
+def _beginning(page: Page) -> NotebookNode:
+    repository = os.environ.get("PARTWHOLE_REPOSITORY") or "URL_OF_THE_BOOKS_REPOSITORY"
+    if branch := os.environ.get("PARTWHOLE_BRANCH"):
+        repository += f"@{branch}"
+    source = _BEGINNING.format(name=page.name, version=__version__, repository=repository)
+    return new_code_cell(source, metadata=deepcopy(FOLDED))
+
+
 def convert_page(convert: Converter, solutions: Solutions) -> NotebookNode:
     """The converter's page, with the outputs that it has."""
     cells: list[NotebookNode] = []
@@ -132,14 +143,15 @@ def convert_page(convert: Converter, solutions: Solutions) -> NotebookNode:
                 cells.append(new_markdown_cell(convert(cell.source)))
     kinds = [cell.cell_type for cell in cells]
     if "code" in kinds:
-        beginning = _BEGINNING.format(name=page.name, version=__version__)
-        cells.insert(kinds.index("code"), new_code_cell(beginning, metadata=deepcopy(FOLDED)))
+        cells.insert(kinds.index("code"), _beginning(page))
     if convert.cited:
         cells.append(new_markdown_cell(f"## References\n\n{convert.references()}"))
     for number, cell in enumerate(cells):
         cell.id = f"cell-{number}"
     metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
-    return new_notebook(cells=cells, metadata=deepcopy(metadata))
+    notebook = new_notebook(cells=cells, metadata=deepcopy(metadata))
+    notebook.metadata[STAMP] = Origin(page.name, solutions, fingerprints(notebook)).to_json()
+    return notebook
 
 
 def converter(page: Page, book: Book, is_beside: Callable[[str], bool]) -> Converter:
@@ -199,7 +211,7 @@ def begin(name: str, made_for: str) -> None:
     """In a reader's notebook: compare the versions, and number the figures as the text does."""
     if made_for != __version__:
         print(f"This notebook was made for partwhole {made_for}, and {__version__} is installed.")
-        print("If a cell fails, install that version, or get a new copy of the notebook.")
+        print("If a cell fails, install that version, or run `partwhole lab` on this folder.")
     book = read_book()
     publisher = getattr(get_ipython(), "display_pub", None)
     if name in book.pages and publisher and hasattr(publisher, "register_hook"):

@@ -11,12 +11,14 @@ from partwhole.core.errors import InputError
 
 
 def _lab(args: Arguments) -> bool:
-    from partwhole_book.classroom.handout import refresh_copies
+    from partwhole_book.classroom.lab import refresh_copies
 
-    refreshed = refresh_copies(args.folder)
-    print(f"Your copies are in {args.folder}; {len(refreshed.written)} are new or renewed.")
-    for path in refreshed.behind:
-        print(f"{path}: yours is kept, but the book's has changed. Rename yours to get both.")
+    written = 0
+    for path, outcome in refresh_copies(args.folder):
+        written += outcome.is_written
+        if outcome.message:
+            print(f"{path}: {outcome.message}")
+    print(f"Your copies are in {args.folder}; {written} are new or renewed.")
     return not args.copy_only and _open_jupyterlab(args.folder)
 
 
@@ -51,7 +53,7 @@ def _export(args: Arguments) -> None:
 def add_commands(commands: Commands) -> None:
     """Register them all."""
     add = commands.add("lab", _lab, "Open your own copies of the chapters in JupyterLab.")
-    where = "for the copies; one that you have changed is never replaced (default: notebooks)"
+    where = "your copies, or a handout; renewing them keeps your work (default: notebooks)"
     add("folder", nargs="?", type=Path, default=Path("notebooks"), metavar="DIR", help=where)
     add("--copy-only", action="store_true", help="do not start JupyterLab")
 

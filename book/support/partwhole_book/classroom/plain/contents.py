@@ -10,6 +10,7 @@ import jupytext
 import nbformat
 from nbformat import NotebookNode
 
+from partwhole.core.errors import InputError
 from partwhole_book.outputs import figure_numbers
 from partwhole_book.places import shipped
 
@@ -57,6 +58,11 @@ class Page:
         """An assignment is a script only, and is not on the site."""
         return self.name.startswith("assignment_")
 
+    @property
+    def has_solutions(self) -> bool:
+        """Whether a student's copy of it differs from a teacher's."""
+        return any("solution" in cell.metadata.get("tags", []) for cell in self.notebook.cells)
+
     @cached_property
     def figures(self) -> dict[str, str]:
         """The number of each named figure."""
@@ -75,6 +81,15 @@ class Page:
             heading = HEADING.match(self.text[match.end() :].lstrip())
             found[match[1]] = heading[1] if heading else self.title
         return found
+
+
+def find_page(wanted: str, pages: list[Page]) -> Page:
+    """The page with that name, or the chapter with that number."""
+    for page in pages:
+        if wanted == page.name or (wanted.isdecimal() and int(wanted) == page.number):
+            return page
+    names = ", ".join(page.name for page in pages)
+    raise InputError(f"{wanted}: no such page; give a chapter's number, or one of {names}")
 
 
 def read_page(path: Path) -> Page:
