@@ -10,7 +10,7 @@ DATA_ROOT_HELP = "the data root (default: PARTWHOLE_DATA, else the user's cache 
 def _build(args: Arguments) -> None:
     from partwhole_book.publishing.build import build
 
-    print(f"Open {build(args.folder, args.results)}")
+    print(f"Open {build(args.folder, args.results, args.page)}")
 
 
 def _data(args: Arguments) -> bool:
@@ -36,6 +36,7 @@ def add_commands(commands: Commands) -> None:
     where = "a checkout, or a new folder that first gets the packaged book (default: .)"
     add("folder", nargs="?", type=Path, default=Path(), metavar="DIR", help=where)
     add("--results", type=Path, metavar="DIR", help="your own records, to show beside ours")
+    add("--page", help="only this chapter's number or page's name, apart from the whole site")
 
     add = commands.add("data", _data, "Download a data set, or check one.")
     add("action", choices=("fetch", "verify"))

@@ -5,9 +5,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import yaml
+
 from partwhole.core.errors import InputError
-from partwhole_book.classroom.handout import is_empty
+from partwhole_book.classroom.handout import is_empty, write
 from partwhole_book.classroom.kernels import kernel_environment
+from partwhole_book.classroom.plain.contents import find_page, read_book
 from partwhole_book.datasets.examples import ABSENT
 from partwhole_book.experiments.records import read_records
 from partwhole_book.places import shipped
@@ -30,8 +33,24 @@ def stand_in_notice(site: Path) -> str:
     return "".join(lines) + advice if lines else ""
 
 
-def build(folder: Path, results: Path | None) -> Path:
-    """Execute every chapter and render the HTML. Returns the first page."""
+def _book_of_one_page(folder: Path, wanted: str) -> tuple[Path, str]:
+    """A folder for its build, with its own contents and settings, and the page's name."""
+    pages = [page for page in read_book(folder / "book").pages.values() if not page.is_assignment]
+    name = find_page(wanted, pages).name
+    config = yaml.safe_load((folder / "_config.yml").read_bytes())
+    # A link or a figure's number may lead to a page that is left out.
+    config["sphinx"]["config"]["suppress_warnings"] = ["myst.xref_missing", "ref.numref", "ref.doc"]
+    output = folder / "_build" / "page"
+    write(output / "_config.yml", yaml.safe_dump(config).encode())
+    contents: dict[str, object] = {"format": "jb-book", "root": f"book/{name}"}
+    if name != "bibliography":  # citations lead there
+        contents["chapters"] = [{"file": "book/bibliography"}]
+    write(output / "_toc.yml", yaml.safe_dump(contents).encode())
+    return output, name
+
+
+def build(folder: Path, results: Path | None, page: str | None = None) -> Path:
+    """Execute every chapter, or one page alone, and render the HTML. Returns the first page."""
     environment = kernel_environment()
     if results is not None:
         if not read_records(results):
@@ -45,8 +64,14 @@ def build(folder: Path, results: Path | None) -> Path:
         raise InputError(f"{folder}: it holds files but no book; name a new or an empty folder")
     command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build"]
     options = ["--all", "--warningiserror", "--keep-going", "--nitpick"]
+    output, first = folder, "index.html"
+    if page is not None:
+        output, name = _book_of_one_page(folder.resolve(), page)
+        first = f"book/{name}.html"
+        options += [f"--path-output={output}", f"--config={output}/_config.yml"]
+        options += [f"--toc={output}/_toc.yml"]
     if subprocess.run([*command, folder, *options], env=environment, check=False).returncode:
         raise InputError("the book did not build; the warnings above say why")
-    site = folder / "_build" / "html"
+    site = output / "_build" / "html"
     print(stand_in_notice(site), end="")
-    return site / "index.html"
+    return site / first

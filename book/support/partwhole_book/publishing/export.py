@@ -25,7 +25,7 @@ from partwhole.core.staging import all_or_nothing
 from partwhole.plots.style import panels
 from partwhole_book.classroom.handout import demand_empty
 from partwhole_book.classroom.kernels import kernel_environment
-from partwhole_book.classroom.plain.contents import HEADING, Page, read_book
+from partwhole_book.classroom.plain.contents import HEADING, Page, find_page, read_book
 from partwhole_book.classroom.plain.markdown import Converter
 from partwhole_book.classroom.readers import converter
 from partwhole_book.figures.stages import draw_stages
@@ -157,13 +157,7 @@ def _executed(page: Page) -> Page:
 
 def _chosen(wanted: Sequence[str]) -> list[Page]:
     pages = [page for page in read_book().pages.values() if not page.is_assignment]
-    by_name = {str(page.number): page for page in pages if page.number is not None}
-    by_name |= {f"{page.number:02}": page for page in by_name.values()}
-    by_name |= {page.name: page for page in pages}
-    if unknown := [name for name in wanted if name not in by_name]:
-        names = ", ".join(page.name for page in pages)
-        raise InputError(f"{unknown[0]}: no such page; give a chapter's number, or one of {names}")
-    return list(dict.fromkeys(by_name[name] for name in wanted)) or pages
+    return list(dict.fromkeys(find_page(name, pages) for name in wanted)) or pages
 
 
 def export(folder: Path, wanted: Sequence[str] = ()) -> Iterator[tuple[str, int]]:
