@@ -18,7 +18,7 @@ from partwhole.plots.regions import draw_numbered_regions, draw_regions
 from partwhole.plots.style import RED, STRENGTH_SCALE, panels, picture
 from partwhole.xie import boundary_intensity, contour_levels, crop_to_box, distance_maps
 from partwhole.xie.contours import boundary_cues, edge_saliency
-from partwhole.xie.pipeline import Segmenter
+from partwhole.xie.outline import Segmenter
 from partwhole_book.datasets import examples
 from partwhole_book.exercises import check
 from partwhole_book.experiments.results import Results, gain

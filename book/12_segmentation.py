@@ -17,7 +17,7 @@ from partwhole.data import toys
 from partwhole.plots.regions import draw_numbered_regions, draw_regions
 from partwhole.plots.style import panels, picture
 from partwhole.xie import boundary_intensity, crop_to_box, distance_maps, segment
-from partwhole.xie.pipeline import Segmenter, outline, part_labels
+from partwhole.xie.outline import Segmenter, outline, part_labels
 from partwhole_book.datasets import examples
 from partwhole_book.exercises import check
 from partwhole_book.experiments.claims import mask_labels

@@ -15,7 +15,7 @@ from partwhole.data import toys
 from partwhole.plots.regions import draw_numbered_regions
 from partwhole.plots.style import panels
 from partwhole.xie import crop_to_box, dense_sift, part_members
-from partwhole.xie.pipeline import Segmenter, outline, part_labels
+from partwhole.xie.outline import Segmenter, outline, part_labels
 from partwhole.xie.structure import (
     PUBLISHED_GROUPS,
     PUBLISHED_STRUCTURES,

@@ -21,7 +21,7 @@ from partwhole.xie import (
     part_members,
     phrase_pool,
 )
-from partwhole.xie.pipeline import Segmenter, outline, part_labels
+from partwhole.xie.outline import Segmenter, outline, part_labels
 from partwhole.xie.pooling import discriminativity, phrase_neighbours
 from partwhole_book.datasets import examples
 from partwhole_book.exercises import check

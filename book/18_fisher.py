@@ -14,6 +14,7 @@ from scipy.stats import norm
 from skimage.color import lab2rgb
 
 from partwhole.features.fisher import Vocabulary, learn_vocabulary, normalise
+from partwhole.features.mirror import mirror_regions
 from partwhole.features.multiscale import (
     colour_cells,
     colour_patches,
@@ -21,7 +22,7 @@ from partwhole.features.multiscale import (
     shape_patches,
     to_lab,
 )
-from partwhole.part_finding.representation import given_pose, mirror_regions
+from partwhole.part_finding.representation import given_pose
 from partwhole.plots.style import BLUE, GREY, ORANGE, RED, panels, picture
 from partwhole.xie import Specimen, crop_to_box
 from partwhole_book.datasets import examples

@@ -13,10 +13,11 @@ import pandas as pd
 from scipy.special import expit
 
 from partwhole.data import toys
+from partwhole.features.mirror import mirror_regions
+from partwhole.features.object_maps import GRID
 from partwhole.learning.ridge import fit_regression
-from partwhole.part_finding.detector import GRID, describe_cells
+from partwhole.part_finding.detector import describe_cells
 from partwhole.part_finding.pose import FoundPose, fit_locator, spots
-from partwhole.part_finding.representation import mirror_regions
 from partwhole.plots.style import BLUE, GREY, RED, panels, picture
 from partwhole_book.datasets import examples
 from partwhole_book.exercises import check
@@ -221,7 +222,7 @@ known, new, new_source = examples.known_and_new_birds(200, 3)
 locator = fit_locator(known, regions, seed=0)
 
 photos = [np.asarray(specimen.image) for specimen in new]
-chances = [locator.finder.chances(describe_cells(photo)) for photo in photos]
+chances = [locator.detector.object_map(describe_cells(photo)) for photo in photos]
 poses = [locator.locate(photo) for photo in photos]
 
 # %% tags=["remove-input"]

@@ -24,18 +24,14 @@ from partwhole.features.multiscale import (
     unsigned_patches,
     unsigned_planes,
 )
-from partwhole.fisher_grid.representation import (
-    BIN_SPACING,
-    centre_and_spread,
-    memberships,
-    shift_bins,
-)
+from partwhole.fisher_grid.representation import BIN_SPACING, shift_bins
 from partwhole.ommer.patches import patch_centres
 from partwhole.ommer.scene import curve_leaves, find_base
 from partwhole.plots.compositions import draw_curves
 from partwhole.plots.style import STRENGTH_SCALE, panels, picture
 from partwhole_book.datasets import examples
 from partwhole_book.exercises import check
+from partwhole_book.experiments.ours.first_design import centre_and_spread, memberships
 from partwhole_book.experiments.results import Results, gain
 from partwhole_book.figures import beyond as draw
 from partwhole_book.figures.results import draw_gains

@@ -18,10 +18,11 @@ from scipy.special import softmax
 from partwhole.features.pooling import unit_length
 from partwhole.ommer import soft_assign
 from partwhole.plots.style import RED, panels, picture
-from partwhole.pretrained.pooling import attention, bumps, grid_cells, pool
+from partwhole.pretrained.pooling import attention, bumps, pool
 from partwhole_book.datasets import tokens as stored
 from partwhole_book.datasets.stand_ins import CAT_PARTS
 from partwhole_book.exercises import check
+from partwhole_book.experiments.pretrained.clusters import grid_cells
 from partwhole_book.experiments.pretrained.trials import trial_gain, trial_scores
 from partwhole_book.experiments.results import Results
 from partwhole_book.figures import tokens as draw

@@ -12,11 +12,11 @@ import numpy as np
 import pandas as pd
 
 from partwhole.features.codebook import learn_codebook
-from partwhole.features.looks import square
 from partwhole.features.pooling import unit_length
+from partwhole.features.views import square
 from partwhole.plots.style import BLUE, ORANGE, RED, YELLOW, panels, picture
-from partwhole.pretrained.finder import fit_probe, peaks
 from partwhole.pretrained.pooling import bumps
+from partwhole.pretrained.probes import fit_probe, peaks
 from partwhole_book.datasets import tokens as stored
 from partwhole_book.datasets.stand_ins import CAT_PARTS
 from partwhole_book.exercises import check

@@ -9,7 +9,7 @@ from partwhole.plots.compositions import draw_curves
 from partwhole.plots.regions import draw_regions
 from partwhole.plots.style import panels, picture
 from partwhole.xie import crop_to_box
-from partwhole.xie.pipeline import Segmenter, outline, part_labels
+from partwhole.xie.outline import Segmenter, outline, part_labels
 from partwhole_book.datasets import examples
 from partwhole_book.experiments.results import Results, gain
 from partwhole_book.figures.xie import draw_parts

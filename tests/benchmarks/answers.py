@@ -10,8 +10,8 @@ import sys
 from pathlib import Path
 
 from partwhole.core.parallel import workers
+from partwhole.core.specimen import bare
 from partwhole.learning.folds import shuffled_ranks
-from partwhole.part_finding.representation import bare
 from partwhole_book.datasets import manifest
 from partwhole_book.experiments.ours.notes import with_box
 from partwhole_book.experiments.provenance import provenance

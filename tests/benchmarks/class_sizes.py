@@ -15,8 +15,7 @@ import numpy as np
 
 from partwhole import models
 from partwhole.core.runner import caching
-from partwhole.core.specimen import Specimen
-from partwhole.part_finding.representation import bare
+from partwhole.core.specimen import Specimen, bare
 from partwhole_book.datasets import manifest
 from partwhole_book.experiments.provenance import provenance
 

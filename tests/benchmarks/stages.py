@@ -27,7 +27,7 @@ from partwhole.core.parallel import workers
 from partwhole.features.fisher import learn_vocabulary
 from partwhole.features.multiscale import shape_patches
 from partwhole.features.pooling import max_pool, unit_length
-from partwhole.features.sift import opponent_channels
+from partwhole.features.sift import grid_centres, opponent_channels
 from partwhole.learning.folds import random_split, shuffled_ranks
 from partwhole.learning.svm import split_scores
 from partwhole.ommer import curves, grouping, pipeline, scene
@@ -38,9 +38,9 @@ from partwhole.xie import Coder, Specimen, crop_to_box, dense_sift, learn_codebo
 from partwhole.xie.contours import boundary_intensity, contour_levels
 from partwhole.xie.distances import distance_maps
 from partwhole.xie.foreground import infer_foreground
-from partwhole.xie.pipeline import Segmenter, grid_members, outline, part_labels
+from partwhole.xie.outline import Segmenter, outline, part_labels
 from partwhole.xie.pooling import phrase_neighbours
-from partwhole.xie.regions import pyramid_members, with_groups
+from partwhole.xie.regions import part_members, pyramid_members, with_groups
 from partwhole.xie.structure import published_structure
 from partwhole_book.datasets import manifest
 from partwhole_book.experiments.provenance import provenance
@@ -206,7 +206,10 @@ def phrases(inputs):
     for bird, outlined in zip(inputs.birds, inputs.outlines, strict=True):
         descriptors, centres, kept = describe(bird)
         (labels,) = part_labels(outlined, [Segmenter()])
-        members = with_groups(grid_members(labels, len(names)), published_structure(3, names))
+        members = with_groups(
+            part_members(labels, grid_centres(labels.shape), len(names)),
+            published_structure(3, names),
+        )
         members = members[:, kept]
         centre, side = coder.encode_each(descriptors, [5, 40])
         regions = [

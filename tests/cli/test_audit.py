@@ -16,7 +16,7 @@ from worlds import write_arrangements, write_birds
 @pytest.fixture
 def evaluate(run, monkeypatch):
     """With a stand-in for the network."""
-    monkeypatch.setattr("partwhole.pretrained.classifier.Dinov2", lambda *_: ToyNetwork())
+    monkeypatch.setattr("partwhole.features.dinov2.Dinov2", lambda *_: ToyNetwork())
 
     def command(folder, *words):
         status, out, err = run("evaluate", "objects", folder, "--descriptor", "dinov2", *words)

@@ -82,9 +82,7 @@ def test_a_report_does_not_become_a_class(run, tmp_path):
 
 def test_a_bug_of_ours_is_not_blamed_on_the_images(run, tmp_path, monkeypatch):
     write_arrangements(tmp_path / "photos", 4)
-    monkeypatch.setattr(
-        "partwhole.fisher_grid.classifier.fit_representation", lambda *_: int("bug")
-    )
+    monkeypatch.setattr("partwhole.fisher_grid.classifier.fit_vocabulary", lambda *_: int("bug"))
     for words in (["evaluate"], ["train", "--out", tmp_path / "model"]):
         with pytest.raises(ValueError, match="invalid literal"):
             run(*words, "objects", tmp_path / "photos")

@@ -2,9 +2,10 @@ import shutil
 
 import pytest
 
-from partwhole.cli.outputs import check_folder, check_table, printable, staged
+from partwhole.cli.terminal import printable
 from partwhole.core.errors import InputError
 from partwhole.core.staging import recover
+from partwhole.data.outputs import check_folder, check_table, staged
 from partwhole.data.tables import seal_of, write_table
 from stops import after_kills, contents, ctrl_c_at
 

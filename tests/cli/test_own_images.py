@@ -36,7 +36,7 @@ def test_cubs_layout_and_coco_give_the_same_model(run, tmp_path):
     for name, source in zip("ab", sources, strict=True):
         assert run("train", "xie", *source, "--out", tmp_path / name, "--words", 48)[0] == 0
     first, second = (load_model(tmp_path / name).model_ for name in "ab")
-    np.testing.assert_array_equal(first.weights, second.weights)
+    np.testing.assert_array_equal(first.head.weights, second.head.weights)
     assert len(first.representation.layout.groups) == 6
     images = sorted(new.rglob("*.png"))
     options = "--annotations", new / "coco.json", "--explain", tmp_path / "why"

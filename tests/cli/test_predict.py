@@ -16,7 +16,8 @@ from PIL import Image
 from partwhole.cli import main, predict
 from partwhole.core.errors import InputError
 from partwhole.data import toys
-from partwhole.models import CompositionalClassifier, load_model, save_model
+from partwhole.models import load_model, save_model
+from partwhole.models.predictor import Predictor
 from worlds import STORED_MODELS, edit_coco, write_arrangements, write_birds
 
 OMMER = STORED_MODELS / "ommer.model"
@@ -69,7 +70,8 @@ def in_folder(monkeypatch):
     events = {}
 
     def answer_one(image):
-        event = events.get(name := image.path.parent.name, lambda: None)
+        np.asarray(image)
+        event = events.get(name := image.file.path.parent.name, lambda: None)
         if isinstance(event, BaseException):
             raise event
         event()
@@ -77,7 +79,7 @@ def in_folder(monkeypatch):
         said = {"label": name, "confidence": 0.7, "runner_up": "wren", "decision": decision}
         return SimpleNamespace(**said, familiar=decision != "unfamiliar")
 
-    monkeypatch.setattr(CompositionalClassifier, "answer", lambda _, X: list(map(answer_one, X)))
+    monkeypatch.setattr(Predictor, "answer", lambda _, X: list(map(answer_one, X)))
     return events
 
 
@@ -214,7 +216,7 @@ def test_our_model_takes_an_image_without_marks_as_bare(run, tmp_path):
     words = "predict", STORED_MODELS / "beyond.model", tmp_path / "images"
     bare = run(*words)[1].splitlines()
     status, out, err = run(*words, "--annotations", marks)
-    assert status == 0 and "with no marks: 1" in err
+    assert status == 0 and "with neither: 1" in err
     assert [a == b for a, b in zip(bare, out.splitlines(), strict=True)] == [False, False, True]
 
 

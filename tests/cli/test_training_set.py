@@ -25,7 +25,7 @@ def test_beyond_takes_every_image_and_says_what_was_not_marked(birds, capsys):
     assert np.isnan(training.inputs[1].points).all() and np.isfinite(training.inputs[2].box).all()
     assert training.estimator.words == 40 and len(training.labels) == 9
     notes = capsys.readouterr().err
-    assert "with points: 5; with a box alone: 1; with no marks: 3" in notes
+    assert "with points: 5; with a box alone: 1; with neither: 3" in notes
     assert "no box: 1. Their boxes are made from their points" in notes
 
 

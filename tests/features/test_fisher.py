@@ -8,6 +8,7 @@ from benchmarks import rivals
 from partwhole.features import channels, fisher, multiscale
 from partwhole.features.pooling import unit_length
 from partwhole.fisher_grid import representation as objects
+from partwhole_book.experiments.ours import first_design
 
 
 @pytest.fixture
@@ -94,7 +95,7 @@ def test_an_unsigned_slope_is_shared_between_its_neighbours_in_half_a_turn(degre
     np.testing.assert_allclose(multiscale.unsigned_planes(lab)[2, 2], expected, atol=1e-3)
 
 
-@pytest.mark.parametrize("channel", [objects.UNSIGNED, objects.EDGES])
+@pytest.mark.parametrize("channel", [objects.UNSIGNED, first_design.EDGES])
 def test_two_channels_see_one_outline_in_any_two_colours_where_sift_does_not(channel):
     horse = data.horse()[::2, ::2, None]
     pairs = ((250, 250, 250), (20, 20, 20)), ((0, 110, 0), (255, 60, 60))
@@ -128,9 +129,9 @@ def test_shift_bins_share_out_each_shift_and_keep_its_mean(rng):
 def test_the_bins_follow_the_leaves_and_the_grid_does_not():
     shape = (200, 200)
     places = np.array([[100.0, 100.0]])
-    centres = objects.patch_centres(shape)
+    centres = first_design.patch_centres(shape)
     masks = (abs(centres - (100, 40)).max(axis=1) < 20).astype(np.uint16)
-    moved, bare = (objects.memberships(m, shape, places) for m in (masks, 0 * masks))
+    moved, bare = (first_design.memberships(m, shape, places) for m in (masks, 0 * masks))
     assert moved["grid"][4] == bare["patches"][4] == 1 and moved["patches"][5] > 0.5
     assert not moved["leaves"].any() and not bare["leaves"].any()
-    assert objects.memberships(masks, shape, np.array([[100.0, 40]]))["leaves"].sum() > 0.99
+    assert first_design.memberships(masks, shape, np.array([[100.0, 40]]))["leaves"].sum() > 0.99

@@ -3,12 +3,12 @@ import pytest
 from scipy.special import softmax
 from sklearn.svm import LinearSVC
 
-from partwhole.learning.balanced import fit_kernels, fit_vectors, solve_dual, solve_primal
-from partwhole.learning.calibration import fit_scaling
+from partwhole.learning.balanced import fit_explicit, fit_kernels, solve_dual, solve_primal
+from partwhole.learning.calibration import fit_temperature
 from partwhole.learning.folds import folds
 from partwhole.learning.groups import GroupedLabels
-from partwhole.learning.held_out import trial_splits
-from partwhole.models.linear import fit_without_bias
+from partwhole.learning.held_out import validation_splits
+from partwhole.models.linear_classifier import fit_without_bias
 
 
 def clouds(rng, sizes, length, distance):
@@ -56,12 +56,12 @@ def test_a_kernel_of_noise_gets_the_least_weight_and_a_useful_one_the_most(rng):
 
 
 def balanced_svm(vectors, truth, new):
-    (weights, bias), _ = fit_vectors(vectors, truth, None, 0)
+    (weights, bias), _ = fit_explicit(vectors, truth, None, 0)
     return new @ weights + bias
 
 
 def xies_svm(vectors, truth, new):
-    return fit_without_bias(None, vectors[:, None], truth, 10, 0).judge_vectors(new[:, None]).scores
+    return fit_without_bias(vectors[:, None], truth, 10, 0).score(new[:, None]).total
 
 
 @pytest.mark.parametrize("classifier", [balanced_svm, xies_svm])
@@ -85,14 +85,14 @@ def test_temperature_scaling_finds_the_true_factor_and_undoes_a_tilt(rng):
     labels = (rng.random(6000) < softmax(logits, axis=1)[:, 1]).astype(int)
     rarer = (labels == 0) | (rng.random(6000) < 0.2)
     truth = GroupedLabels.independent(labels[rarer])
-    scaling = fit_scaling(logits[rarer] / 4 + [0.3, -0.3], truth, truth.sizes)
-    assert scaling.sharpness == pytest.approx(4, rel=0.15)
+    scaling = fit_temperature(logits[rarer] / 4 + [0.3, -0.3], truth, truth.sizes)
+    assert scaling.inverse_temperature == pytest.approx(4, rel=0.15)
     np.testing.assert_allclose(scaling.offsets, [-0.3, 0.3], atol=0.03)
 
 
 def test_independent_images_are_dealt_as_the_papers_rows_deal_them(rng):
     labels = rng.permutation(np.repeat(np.arange(60), 30))
-    (only,) = trial_splits(GroupedLabels.independent(labels), seed=3, count=3)
+    (only,) = validation_splits(GroupedLabels.independent(labels), seed=3, count=3)
     np.testing.assert_array_equal(only, folds(labels, 3, seed=3)[0])
 
 
@@ -102,7 +102,7 @@ def test_no_trial_splits_a_group_or_loses_a_class(rng):
         labels = np.where(
             rng.random(80) < rng.choice([0, 0.3]), rng.integers(3, size=80), groups % 3
         )
-        splits = trial_splits(GroupedLabels(labels, groups, 3), seed=0)
+        splits = validation_splits(GroupedLabels(labels, groups, 3), seed=0)
         assert splits
         for train in splits:
             assert not set(groups[train]) & set(groups[~train]) and set(labels[train]) == {0, 1, 2}

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
-from partwhole.learning.calibration import fit_scaling
+from partwhole.learning.calibration import fit_temperature
 from partwhole.learning.groups import GroupedLabels
 from partwhole.models.decisions import Decisions, Rule, fit_acceptance
 from partwhole.models.misfiles import likely_misfiled, rank_suspects
@@ -55,7 +55,7 @@ def test_misfiled_images_head_the_suspects_with_their_true_classes(rng):
     filed[slips] = (filed[slips] + 1) % 5
     as_filed = GroupedLabels.independent(filed)
     logs = np.log(posteriors)
-    softened = softmax(fit_scaling(logs, as_filed).sharpness * logs, axis=1)
+    softened = softmax(fit_temperature(logs, as_filed).inverse_temperature * logs, axis=1)
     assert set(rank_suspects(softened, as_filed)[:4]) == set(slips)
     assert likely_misfiled(softened, as_filed)[slips].all()
     assert likely_misfiled(*answers(rng, 20, 0.7)).mean() < 0.06

@@ -10,8 +10,8 @@ from partwhole.data import toys
 from partwhole.features import dinov2
 from partwhole.models import PretrainedClassifier, load_model, save_model
 from partwhole.models.validation import cross_validate
-from partwhole.pretrained.finder import find_box
-from partwhole.pretrained.representation import Design
+from partwhole.pretrained.guided import Design
+from partwhole.pretrained.probes import find_box
 from partwhole_book.experiments.ours.notes import box_overlap
 from stored_models import rewritten
 from toy_network import ToyNetwork
@@ -32,7 +32,7 @@ def guided():
 
 @pytest.fixture(scope="module")
 def with_parts():
-    design = Design(glance_weight=0.3, parts_weight=1)
+    design = Design(overview_weight=0.3, parts_weight=1)
     return toy(part_names=[*toys.BIRD_PARTS], variant=design).fit(KNOWN, LABELS)
 
 
@@ -43,8 +43,8 @@ def plain():
 
 def test_the_finder_frames_new_birds(guided):
     representation = guided.model_.representation
-    glances = [survey.glance for survey in representation.surveys(BARE)]
-    boxes = [find_box(representation.object_probe, glance) for glance in glances]
+    overviews = [views.overview for views in representation.views(BARE)]
+    boxes = [find_box(representation.object_probe, overview) for overview in overviews]
     assert min(map(box_overlap, boxes, [bird.box for bird in NEW])) > 0.6
 
 
@@ -57,7 +57,7 @@ def test_one_marked_bird_and_one_box_are_enough_to_train():
     boxed = Specimen(KNOWN[1].image, KNOWN[1].box, np.full((15, 2), np.nan))
     items = [KNOWN[0], boxed, *(bird.image for bird in KNOWN[2:])]
     assert toy().fit(items, LABELS).transform(BARE[:1]).shape == (1, (2 + 15) * 48)
-    with pytest.raises(ValueError, match="with a visible part, or bare images"):
+    with pytest.raises(ValueError, match="with a visible part"):
         toy().fit([KNOWN[0].image, *items[1:]], LABELS)
 
 
@@ -65,7 +65,7 @@ def test_the_scores_are_liblinears_on_the_centred_vectors(guided):
     known, new = guided.transform(KNOWN), guided.transform(BARE)
     mean = known.mean(axis=0)
     scale = np.sqrt(((known - mean) ** 2).sum(axis=1).mean())
-    rival = LinearSVC(C=guided.model_.settings["C"], tol=1e-8, max_iter=10**5)
+    rival = LinearSVC(C=guided.model_.head.settings["C"], tol=1e-8, max_iter=10**5)
     expected = rival.fit((known - mean) / scale, LABELS).decision_function((new - mean) / scale)
     ours = guided.decision_function(BARE)
     np.testing.assert_allclose(ours * expected.std() / ours.std(), expected, atol=0.05)

@@ -77,13 +77,13 @@ def test_the_objects_weights_are_liblinears_on_the_centred_and_weighted_vectors(
     images, labels = toys.arrangements(4)
     asked = toys.arrangements(1, seed=1)[0]
     model = ObjectClassifier(words=2, descriptor=[colours, colours]).fit(images, labels)
-    representation, settings = model.model_.representation, model.model_.settings
+    representation, settings = model.model_.representation, model.model_.head.settings
     known, new = (
         model.transform(x).reshape(len(x), *representation.shape) for x in (images, asked)
     )
-    weights = {key: settings.get(key[0], 1) for key in representation.pieces()}
+    weights = {key: settings.get(key[0], 1) for key in representation.blocks()}
     columns = []
-    for key, (rows, own) in representation.pieces().items():
+    for key, (rows, own) in representation.blocks().items():
         piece = np.vstack([known, new])[:, rows, own].reshape(len(known) + len(new), -1)
         piece = piece - piece[: len(known)].mean(axis=0)
         spread = (piece[: len(known)] ** 2).sum(axis=1).mean()

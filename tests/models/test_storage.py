@@ -70,22 +70,24 @@ def test_a_stored_model_opens_whole(number, method, tmp_path):
     old, new = members(path), members(copy)
     before, after = (json.loads(arrays.pop("header").tobytes()) for arrays in (old, new))
     assert sorted(map(digest, new.values())) == sorted(map(digest, old.values()))
-    assert not Counter(leaves(before["state"])) - Counter(leaves(after["state"]))
-    assert after["parameters"] | {"n_jobs": None} == before["parameters"] | {"n_jobs": None}
+    lost = Counter(leaves(before["state"])) - Counter(leaves(after["state"]))
+    assert set(lost) <= {("terms", "grid")}  # no model ever had another term
+    unset = dict.fromkeys(["n_jobs", "merge_score", "pooling"])
+    assert unset | after["parameters"] == before["parameters"] | unset
     again = opened(copy).predict_proba(ITEMS[method][:1])
     np.testing.assert_array_equal(again, model.predict_proba(ITEMS[method][:1]))
 
 
 def test_damage_gives_a_clear_error_or_no_change(tmp_path, rng):
     content, path = (FIXTURES / "xie.model").read_bytes(), tmp_path / "bad.model"
-    weights, refused = load_model(FIXTURES / "xie.model").model_.weights, 0
+    weights, refused = load_model(FIXTURES / "xie.model").model_.head.weights, 0
     for place in [*rng.integers(len(content), size=10), *rng.integers(-300, 0, size=20)]:
         flipped = bytearray(content)
         flipped[place] ^= 0xFF
         for damaged in (flipped, content[:place]):
             path.write_bytes(damaged)
             try:
-                np.testing.assert_array_equal(load_model(path).model_.weights, weights)
+                np.testing.assert_array_equal(load_model(path).model_.head.weights, weights)
             except ValueError as error:
                 assert str(path) in str(error)
                 refused += 1

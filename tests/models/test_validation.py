@@ -135,7 +135,7 @@ def test_folds_that_the_classes_cannot_fill_are_refused(birds, images, folds, me
 
 def test_one_marked_image_is_too_few(birds):
     (marked, *others), names = birds
-    with pytest.raises(InputError, match="mark a few more"):
+    with pytest.raises(InputError, match="annotate more"):
         cross_validate(FINDING, [marked, *(bird.image for bird in others)], names)
 
 

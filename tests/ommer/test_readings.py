@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from partwhole.ommer.hierarchy import Leaves, Tree
-from partwhole.ommer.model import training_trees
 from partwhole.ommer.pipeline import voters
 from partwhole.ommer.scene import Scene
 from partwhole.ommer.settings import GroupingSettings, Variant
+from partwhole.ommer.training import training_trees
 
 
 def random_scene(rng, leaves):

@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 from scipy.special import log_softmax
 from sklearn.metrics import balanced_accuracy_score, confusion_matrix
 
-from partwhole.ommer.calibration import Calibration, calibrate, fit_offset, fit_tempering
+from partwhole.ommer.calibration import Calibration, calibrate, fit_offset
 from partwhole.ommer.classes import class_distances, class_tree, confusion_table
 from partwhole.ommer.pipeline import Compositions, fit_shape
 from partwhole.ommer.scene import Scene
@@ -105,7 +105,6 @@ def test_the_offset_recovers_the_powers_of_two_overconfident_witnesses(rng):
     said = log_softmax(2 * whole, axis=1), log_softmax(1.5 * local, axis=1)
     found = fit_offset(*said, np.arange(4000), labels)
     assert (found.whole, found.local) == pytest.approx((1 / 2, 1 / 1.5), rel=0.2)
-    assert fit_tempering(said[0], labels) == pytest.approx(1 / 2, rel=0.1)
 
 
 def test_the_confusion_tables_mean_diagonal_is_the_score(rng):

@@ -3,10 +3,10 @@ import pytest
 from sklearn.kernel_ridge import KernelRidge
 
 from partwhole.data import toys
+from partwhole.features.mirror import mirror_regions
 from partwhole.learning.ridge import fit_regression
 from partwhole.models import PartFindingClassifier
 from partwhole.part_finding.pose import FoundPose, spots
-from partwhole.part_finding.representation import mirror_regions
 from partwhole.xie import Specimen
 
 NAMES = list(toys.BIRD_PARTS)

@@ -4,16 +4,16 @@ from scipy.spatial.distance import cdist
 from scipy.special import softmax
 
 from partwhole.core.specimen import Specimen
-from partwhole.features.looks import Look
 from partwhole.features.network import pack
 from partwhole.features.pooling import unit_length
-from partwhole.pretrained import finder, pooling
+from partwhole.features.views import View
+from partwhole.pretrained import pooling, probes
 from partwhole_book.experiments.pretrained import clusters
 
 
 def look_of(tokens, side=160):
     with_class = np.vstack([tokens[:1], tokens]).astype(np.float32)
-    return Look(np.array([side, side]), np.array([0, 0, side, side]), pack(with_class))
+    return View(np.array([side, side]), np.array([0, 0, side, side]), pack(with_class))
 
 
 def test_a_grid_pools_the_mean_direction_of_each_cell(rng):
@@ -21,7 +21,7 @@ def test_a_grid_pools_the_mean_direction_of_each_cell(rng):
     directions = tokens / np.linalg.norm(tokens, axis=1, keepdims=True)
     sums = directions.reshape(2, 8, 4, 4, 5).sum(axis=(1, 3)).reshape(8, 5)
     expected = sums / np.linalg.norm(sums, axis=1, keepdims=True)
-    pooled = pooling.pool(pooling.grid_cells(256, (2, 4)), tokens)
+    pooled = pooling.pool(clusters.grid_cells(256, (2, 4)), tokens)
     np.testing.assert_allclose(pooled, expected, atol=1e-6)
 
 
@@ -36,30 +36,30 @@ def test_a_probe_solves_the_normal_equations(rng):
     targets = rng.random((3, 2, 64))
     X = np.vstack([unit_length(look.tokens) for look in looks]).astype(float)
     X, Y = X - X.mean(axis=0), np.hstack(targets).T
-    expected = np.linalg.solve(X.T @ X + finder.RIDGE * np.eye(6), X.T @ Y)
-    np.testing.assert_allclose(finder.fit_probe(looks, targets).weights, expected, atol=1e-4)
+    expected = np.linalg.solve(X.T @ X + probes.RIDGE * np.eye(6), X.T @ Y)
+    np.testing.assert_allclose(probes.fit_probe(looks, targets).weights, expected, atol=1e-4)
 
 
 def test_a_probe_that_is_always_right_finds_the_box(rng):
     box = np.append(rng.uniform(10, 50, 2), rng.uniform(50, 100, 2))
-    glance = look_of(rng.normal(size=(64, 6)))
-    target = finder.object_target(glance, Specimen(None, box, np.zeros((0, 2))))
-    found = finder.find_box(lambda _: target, glance)
+    overview = look_of(rng.normal(size=(64, 6)))
+    target = probes.object_target(overview, Specimen(None, box, np.zeros((0, 2))))
+    found = probes.find_box(lambda _: target, overview)
     corners = [each.reshape(2, 2).cumsum(axis=0) for each in (found, box)]
-    np.testing.assert_allclose(*corners, atol=160 / finder.GRID)
+    np.testing.assert_allclose(*corners, atol=160 / probes.GRID)
 
 
 def test_a_peak_lies_between_patches_and_ignores_a_lesser_rival(rng):
     look = look_of(rng.normal(size=(256, 5)))
     point = rng.uniform(20, 60, 2)
     strong, weak = pooling.bumps(look, np.array([point, point + 80]))
-    found = finder.peaks(0.5 * (strong + 0.7 * weak)[None], look)
+    found = probes.peaks(0.5 * (strong + 0.7 * weak)[None], look)
     np.testing.assert_allclose(found[0], point, atol=3)
 
 
 def test_the_focus_is_the_crowd_and_not_the_mean():
     points = np.array([[10, 10], [12, 14], [14, 9], [90, 90], [np.nan] * 2, [50, 95]])
-    found = finder.focus(Specimen(None, [0, 0, 100, 100], points))
+    found = probes.focus(Specimen(None, [0, 0, 100, 100], points))
     np.testing.assert_allclose(found, [12, 11], atol=0.2)
 
 

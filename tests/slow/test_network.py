@@ -15,7 +15,7 @@ import pytest
 from partwhole.cli import main
 from partwhole.data import toys
 from partwhole.features import dinov2
-from partwhole.features.looks import look_at, whole
+from partwhole.features.views import embed_views, whole
 from partwhole.models import PretrainedClassifier, load_model, save_model
 from partwhole_book.datasets import manifest, tokens
 from stored_models import ITEMS, folder_of, frozen_answers
@@ -42,7 +42,7 @@ def test_our_tokens_are_those_of_the_makers_own_settings():
     with torch.inference_mode():
         pixels = torch.tensor(scaled.transpose(2, 0, 1)[None], dtype=torch.float32)
         theirs = AutoModel.from_pretrained(dinov2.OFFICIAL[0])(pixel_values=pixels)
-    (look,) = look_at(dinov2.Dinov2(), [square], [whole])
+    (look,) = embed_views(dinov2.Dinov2(), [square], [whole])
     assert cosines(look.class_token, theirs.pooler_output[0].numpy()) > 0.995
     assert np.median(cosines(look.tokens, theirs.last_hidden_state[0, 1:].numpy())) > 0.995
 

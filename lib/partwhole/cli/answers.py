@@ -9,9 +9,9 @@ from typing import Any
 from tqdm import tqdm
 
 from partwhole.cli.failures import discard_output
-from partwhole.cli.inputs import note
-from partwhole.cli.outputs import printable, unused_name
+from partwhole.cli.terminal import note, printable
 from partwhole.core.errors import InputError
+from partwhole.data.outputs import unused_name
 from partwhole.data.tables import has_content, write_table
 from partwhole.models.familiarity import Answer
 

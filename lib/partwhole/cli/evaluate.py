@@ -2,35 +2,27 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from partwhole.cli.advice import Request, next_step
-from partwhole.cli.findings import Findings
-from partwhole.cli.inputs import note
-from partwhole.cli.outputs import printable
+from partwhole.cli.terminal import note, printable
 from partwhole.cli.train import warn_near_chance
 from partwhole.cli.training_set import TrainingSet, open_training_set, said_of
 from partwhole.core.runner import caching
+from partwhole.evaluation.advice import Request, next_step
+from partwhole.evaluation.findings import Findings
 from partwhole.models.decisions import DECISIONS
-from partwhole.models.linear import LinearClassifier
-from partwhole.models.validation import CURVE_SHARES, Validation, cross_validate, sharing
-from partwhole.pretrained.classifier import PretrainedClassifier
+from partwhole.models.validation import CURVE_SHARES, Validation, cross_validate
 
 MOST_LISTED = 10  # confusions, or suspects, that are printed
 
 
 def _validate(training: TrainingSet, folds: int | None, with_curve: bool) -> Validation:
-    """A network's tokens, and the compositional model's patches and curves, are kept on disk."""
     estimator = training.estimator
     shares = CURVE_SHARES if with_curve else ()
-    repeats = isinstance(estimator, PretrainedClassifier) or not isinstance(
-        estimator, LinearClassifier
-    )
-    with caching(training.scratch) if repeats else nullcontext():
+    with caching(training.scratch if estimator.caches_folds else None):
         return cross_validate(
             estimator, training.inputs, training.labels, folds, shares, training.groups
         )
@@ -77,7 +69,7 @@ def _lines(findings: Findings) -> Iterator[str]:
     yield findings.audit.summary
     yield f"Decisions: {validation.decisions}"
 
-    yield from ("", "Named rightly:")
+    yield from ("", "Accuracy by class:")
     for k, (name, files) in enumerate(zip(classes, estimate.confusion.sum(axis=1), strict=True)):
         grouped = "" if files == estimate.sizes[k] else f" files; {estimate.sizes[k]} independent"
         right = f"{estimate.confusion[k, k]} of {files}{grouped}"
@@ -112,7 +104,7 @@ def evaluate(
 ) -> Validation:
     """Cross-validate a method on a user's images, print the result, and write the report."""
     if report is not None:
-        from partwhole.cli.report import check_report, write_report  # slow to import
+        from partwhole.evaluation.report import check_report, write_report  # slow to import
 
         check_report(report, data)
     options = parameters.get("descriptor"), parameters.get("words")
@@ -122,7 +114,7 @@ def evaluate(
             validation = _validate(training, folds, with_curve=report is not None)
         step = next_step(request, validation, training.audit)
         findings = Findings(request, training.photos, training.audit, validation, step)
-        note(sharing(training.estimator))
+        note(training.estimator.shared_by_folds)
         text = _as_json(findings) if as_json else "\n".join(map(printable, _lines(findings)))
         try:
             print(text, flush=True)

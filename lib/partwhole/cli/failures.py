@@ -10,7 +10,7 @@ from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 from typing import Any, TextIO
 
-from partwhole.cli.outputs import printable
+from partwhole.cli.terminal import printable
 from partwhole.core.errors import InputError
 
 INTERRUPTED = 128 + signal.SIGINT

@@ -12,6 +12,7 @@ from partwhole import __version__
 from partwhole.cli.failures import run_guarded
 from partwhole.cli.parsing import AddOption, Arguments, Commands, between
 from partwhole.core.errors import InputError
+from partwhole.models.methods import METHODS, NETWORK_METHOD
 
 FEWEST_XIE_WORDS = 40  # a side word of a phrase has so many bases
 
@@ -22,8 +23,9 @@ def _parameters(args: Arguments) -> dict[str, Any]:
         raise InputError(f"xie needs --words of at least {FEWEST_XIE_WORDS}, not {args.words}")
     if args.descriptor is None:
         return {"random_state": args.seed} | ({"words": args.words} if args.words else {})
-    if args.method not in ("beyond", "objects"):
-        raise InputError(f"--descriptor is for beyond and objects, not for {args.method}")
+    if not METHODS[args.method].takes_network:
+        others = " and ".join(name for name, method in METHODS.items() if method.takes_network)
+        raise InputError(f"--descriptor is for {others}, not for {args.method}")
     if args.words:
         raise InputError("a network has no codebook; leave out --words, or --descriptor")
     return {"random_state": args.seed, "descriptor": args.descriptor}
@@ -52,20 +54,22 @@ def _predict(args: Arguments) -> bool:
 
 
 def _add_commands(commands: Commands) -> None:
-    marks = (
+    keypoints = (
         "boxes and points for xie or beyond: COCO keypoints, DeepLabCut's CSV, a TPS file, or a "
         "folder in CUB's layout"
     )
 
     def add_training_set(add: AddOption) -> None:
-        which = "start with objects and --descriptor dinov2, or with beyond if you can mark parts"
-        add("method", choices=("ommer", "xie", "beyond", "objects"), help=which)
+        which = (
+            "start with objects and --descriptor dinov2, or with beyond if you can annotate parts"
+        )
+        add("method", choices=[name for name in METHODS if name != NETWORK_METHOD], help=which)
         add("data", type=Path, metavar="DATA", help="one folder a class, or CUB's layout")
         table = (
             "a table with a file, a label and optionally a group in each row, in place of folders"
         )
         add("--labels", type=Path, metavar="FILE", help=table)
-        add("--annotations", type=Path, metavar="FILE", help=marks)
+        add("--annotations", type=Path, metavar="FILE", help=keypoints)
         add("--seed", type=between(0), default=0, metavar="S", help="for the codebook and folds")
         size = "the codebook's size (default: the method's)"
         add("--words", type=between(2), metavar="N", help=size)
@@ -92,7 +96,7 @@ def _add_commands(commands: Commands) -> None:
     add = commands.add("predict", _predict, "Label images with a trained model.", parallel=True)
     add("model", type=Path, metavar="MODEL")
     add("images", nargs="+", metavar="IMAGE_OR_FOLDER", help="a folder is searched at any depth")
-    add("--annotations", type=Path, metavar="FILE", help=marks)
+    add("--annotations", type=Path, metavar="FILE", help=keypoints)
     add("--json", action="store_true", help="print JSON")
     add("--csv", type=Path, metavar="FILE", help="write the answers there too, for a spreadsheet")
     add("--explain", type=Path, metavar="DIR", help="draw the reasons for each answer there")

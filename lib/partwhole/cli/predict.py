@@ -1,5 +1,6 @@
 """``partwhole predict``."""
 
+import glob
 import json
 import os
 from collections.abc import Iterator, Sequence
@@ -8,30 +9,32 @@ from pathlib import Path
 from tqdm import tqdm
 
 from partwhole.cli.answers import COLUMNS, Row, as_row, keep_unfinished, save, show, tally
-from partwhole.cli.inputs import Photograph, find_problems, note, note_marks, photographs
-from partwhole.cli.outputs import check_folder, check_table, unused_name
+from partwhole.cli.notes import note_annotations
+from partwhole.cli.terminal import note
 from partwhole.core.errors import InputError
 from partwhole.core.parallel import workers
 from partwhole.data.annotations import Annotations, load_annotations
 from partwhole.data.folders import left_out, list_files, plain_name
-from partwhole.models import (
-    PartFindingClassifier,
-    PartMatchingClassifier,
-    PretrainedClassifier,
-    load_model,
-)
-from partwhole.models.storage import Classifier
+from partwhole.data.outputs import check_folder, check_table, unused_name
+from partwhole.data.photographs import Photograph, find_problems, photographs
+from partwhole.models.predictor import Predictor
+from partwhole.models.storage import StoredModel, read_model
 
 FIRST_BATCH = 32  # small, so that the first answers come soon
 AT_ONCE = 192  # images whose features are in memory together
-FEW = 16  # so many are done sooner than a worker has started
+FEW = 16  # so many need no progress bar
 
 
 def _are_few(photos: Sequence[Photograph]) -> bool:
     return len(photos) <= FEW
 
 
-def _expand(name: str) -> list[str]:
+def _matches(name: str) -> list[str]:
+    """The names that fit a pattern such as *.jpg, which Windows leaves for a program to expand."""
+    return [name] if os.path.lexists(name) else sorted(glob.glob(name)) or [name]
+
+
+def _images_in(name: str) -> list[str]:
     """The names of a folder's images. A file, or a folder that has none, stands for itself."""
     if not os.path.isdir(name):
         return [name]
@@ -42,45 +45,57 @@ def _expand(name: str) -> list[str]:
 
 
 def _annotations_for(
-    model: Classifier, model_file: Path, source: Path | None
+    stored: StoredModel, model_file: Path, source: Path | None
 ) -> Annotations | None:
-    needs_points = isinstance(model, PartMatchingClassifier)
+    needs_points = stored.method.annotations == "required"
     if source is None:
         if needs_points:
             raise InputError(f"{model_file}: this model needs boxes and points; pass --annotations")
         return None
-    if not isinstance(model, PartMatchingClassifier | PartFindingClassifier):
+    if stored.method.annotations == "unused":
         raise InputError(f"{model_file}: this model uses no annotations; leave out --annotations")
     annotations = load_annotations(source)
     if not annotations.part_names and needs_points:
         raise InputError(f'{source}: this model needs points, and no category has "keypoints"')
-    if annotations.part_names and model.part_names:
-        return annotations.for_parts(model.part_names)
+    if annotations.part_names and stored.predictor.part_names:
+        return annotations.for_parts(stored.predictor.part_names)
     return annotations
 
 
-def _labelled(model: Classifier, photos: Sequence[Photograph]) -> list[Row]:
-    """The model's answers. If it refuses the batch, each image is tried alone."""
-    if not photos:
-        return []
+def _answers(predictor: Predictor, photos: Sequence[Photograph]) -> list[Row]:
+    """Each file is decoded and checked once, where the model first needs its pixels."""
+    inputs = [photo.as_input(photo) for photo in photos]
+    return list(map(as_row, predictor.answer(inputs))) if inputs else []
+
+
+def _answers_or_errors(predictor: Predictor, photos: Sequence[Photograph]) -> list[Row]:
+    """For files that can be read. If the model refuses the batch, each is tried alone."""
     try:
-        answers = model.answer([photo.as_input() for photo in photos])
+        return _answers(predictor, photos)
     except (InputError, MemoryError) as error:
-        if len(photos) == 1:
-            cause = "there is not enough memory for it" if isinstance(error, MemoryError) else error
-            return [{"error": f"{photos[0].name}: {cause}"}]
-        return [row for photo in photos for row in _labelled(model, [photo])]
-    return list(map(as_row, answers))
+        if len(photos) > 1:
+            return [row for photo in photos for row in _answers_or_errors(predictor, [photo])]
+        cause = "there is not enough memory for it" if isinstance(error, MemoryError) else error
+        return [{"error": f"{photos[0].name}: {cause}"}]
 
 
-def _rows(model: Classifier, photos: Sequence[Photograph]) -> list[Row]:
-    problems = find_problems(photos)
-    usable = [photo for photo, problem in zip(photos, problems, strict=True) if not problem]
-    labelled = iter(_labelled(model, usable))
+def _rows(predictor: Predictor, photos: Sequence[Photograph]) -> list[Row]:
+    """A row for each photograph. Only if one fails are they all checked apart from the model."""
+    problems = [photo.problem for photo in photos]
+    try:
+        answers = _answers(predictor, _without(problems, photos))
+    except (InputError, MemoryError):
+        problems = find_problems(photos)
+        answers = _answers_or_errors(predictor, _without(problems, photos))
+    remaining = iter(answers)
     return [
-        {"image": photo.name} | ({"error": problem} if problem else next(labelled))
+        {"image": photo.name} | ({"error": problem} if problem else next(remaining))
         for photo, problem in zip(photos, problems, strict=True)
     ]
+
+
+def _without(problems: Sequence[str | None], photos: Sequence[Photograph]) -> list[Photograph]:
+    return [photo for photo, problem in zip(photos, problems, strict=True) if not problem]
 
 
 def _batches(photos: Sequence[Photograph]) -> Iterator[Sequence[Photograph]]:
@@ -94,7 +109,7 @@ def _batches(photos: Sequence[Photograph]) -> Iterator[Sequence[Photograph]]:
 
 
 def _label(
-    model: Classifier,
+    predictor: Predictor,
     photos: Sequence[Photograph],
     table: Path | None,
     as_json: bool,
@@ -107,7 +122,7 @@ def _label(
             desc="labelling", total=len(photos), unit="image", disable=_are_few(photos)
         ) as bar:
             for batch in _batches(photos):
-                finished = _rows(model, batch)
+                finished = _rows(predictor, batch)
                 rows += finished
                 bar.update(len(batch))
                 show(finished, only_errors=as_json, outlive_reader=writes_files)
@@ -118,13 +133,15 @@ def _label(
     return rows
 
 
-def _explain(model: Classifier, photos: Sequence[Photograph], folder: Path) -> None:
+def _explain(predictor: Predictor, photos: Sequence[Photograph], folder: Path) -> None:
     from partwhole.plots.explanations import save_explanation  # slow to import
 
     for photo in tqdm(photos, desc="drawing explanations", unit="image", disable=_are_few(photos)):
         path = photo.file.path
         target = unused_name(folder, path.stem, ".png")
-        save_explanation(model.explain(photo.as_input()), plain_name(path.name), target)
+        save_explanation(
+            predictor.explain(photo.as_input(photo.file)), plain_name(path.name), target
+        )
 
 
 def predict(
@@ -146,22 +163,22 @@ def predict(
         check_table(table, COLUMNS)
     if explain is not None:
         check_folder(explain)
-    model = load_model(model_file, network)
-    marks = _annotations_for(model, model_file, annotations)
-    names = [name for given in images for name in _expand(given)]
-    photos = photographs(names, marks, points_needed=isinstance(model, PartMatchingClassifier))
-    if marks is not None:
-        note_marks(photos)
+    stored = read_model(model_file, network)
+    predictor = stored.predictor
+    given = _annotations_for(stored, model_file, annotations)
+    names = [name for each in images for match in _matches(each) for name in _images_in(match)]
+    photos = photographs(names, given, points_needed=stored.method.annotations == "required")
+    if given is not None:
+        note_annotations(photos)
 
-    has_threads = isinstance(model, PretrainedClassifier)  # which start at once
     writes_files = table is not None or explain is not None
-    with workers(1 if _are_few(photos) and not has_threads else None, progress=False):
-        rows = _label(model, photos, table, as_json, writes_files)
+    with workers(None, progress=False):
+        rows = _label(predictor, photos, table, as_json, writes_files)
         if table is not None:
             save(table, rows)
         if explain is not None:
             answered = [photo for photo, row in zip(photos, rows, strict=True) if "label" in row]
-            _explain(model, answered, explain)
+            _explain(predictor, answered, explain)
     if as_json:
         print(json.dumps(rows, indent=1))
     note(tally(rows))

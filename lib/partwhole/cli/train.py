@@ -3,27 +3,19 @@
 from pathlib import Path
 from typing import Any
 
-from partwhole.cli.inputs import note
-from partwhole.cli.outputs import check_output, printable
-from partwhole.cli.training_set import TrainingSet, open_training_set, said_of
-from partwhole.models import save_model
+from partwhole.cli.terminal import note, printable
+from partwhole.cli.training_set import open_training_set, said_of
+from partwhole.data.outputs import check_output
 from partwhole.models.archive import is_model
+from partwhole.models.base import ImageClassifier
 from partwhole.models.estimate import Estimate
-from partwhole.models.linear import LinearClassifier
-from partwhole.models.storage import Classifier
-from partwhole.models.validation import learns_finder
+from partwhole.models.storage import save_model
 
 
 def warn_near_chance(estimate: Estimate) -> None:
     """Say so if the held-out images do not show that the method works."""
     if estimate.is_near_chance:
         note("warning: the held-out images do not show an accuracy well above chance")
-
-
-def _holds_out_as_evaluate_does(training: TrainingSet) -> bool:
-    """Elsewhere, the images that ``fit`` holds out have helped to shape what answers them."""
-    estimator = training.estimator
-    return isinstance(estimator, LinearClassifier) and not learns_finder(estimator, training.inputs)
 
 
 def train(
@@ -33,7 +25,7 @@ def train(
     annotations: Path | None = None,
     labels: Path | None = None,
     **parameters: Any,
-) -> Classifier:
+) -> ImageClassifier[Any, Any]:
     """Check everything first, then fit a model to a user's images, store it and judge it."""
     check_output(out, "a model", is_model)
     with (
@@ -44,7 +36,8 @@ def train(
     save_model(model, out)
     print(f"Wrote a model of {len(model.classes_)} classes to {printable(out)}")
     print(training.audit.summary)
-    if _holds_out_as_evaluate_does(training):
+    # Otherwise, the images that ``fit`` holds out have helped to shape what answers them.
+    if model.shares_representation(training.inputs):
         print(f"Held-out accuracy: {model.held_out_}")
         print(f"Held-out decisions: {model.held_out_decisions_}")
     else:

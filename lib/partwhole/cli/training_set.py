@@ -10,22 +10,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from partwhole import models
-from partwhole.cli.audit import Audit, audit_collection
-from partwhole.cli.inputs import Photograph, note, note_marks, photographs
-from partwhole.cli.reading import WorkingCopies, read_photographs
+from partwhole.cli.notes import note_annotations, note_pairs, note_unused
+from partwhole.cli.terminal import note
 from partwhole.core.arrays import Ints
 from partwhole.core.cache import Cache
 from partwhole.core.errors import InputError
 from partwhole.data.annotations import Annotations, load_annotations
 from partwhole.data.classes import LabelledImages, load_class_folders
 from partwhole.data.labels import load_label_table
-from partwhole.features.mirror import mirror_regions
-from partwhole.models.base import check_class_sizes
-from partwhole.models.storage import Classifier
-
-_ON_LABELS = {"ommer": models.CompositionalClassifier, "objects": models.ObjectClassifier}
-_ON_PARTS = {"xie": models.PartMatchingClassifier, "beyond": models.PartFindingClassifier}
+from partwhole.data.photographs import Photograph, photographs
+from partwhole.evaluation.audit import Audit, audit_collection
+from partwhole.evaluation.reading import WorkingCopies, read_photographs
+from partwhole.features.dinov2 import as_network
+from partwhole.models.base import ImageClassifier
+from partwhole.models.inputs import check_class_sizes
+from partwhole.models.methods import METHODS, NETWORK_METHOD, Method
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +34,7 @@ class TrainingSet:
     An exact copy of another image of its class is in none of these, but only in the ``audit``.
     """
 
-    estimator: Classifier
+    estimator: ImageClassifier[Any, Any]
     photos: list[Photograph]
     inputs: list[Any]
     labels: NDArray[Any]
@@ -69,45 +68,32 @@ def _load_parts(source: Path) -> Annotations:
     return annotations
 
 
-def _note_unused(annotations: Annotations, photos: Sequence[Photograph]) -> None:
-    """Marks that reach no image would otherwise pass for images that nobody has marked."""
-    used = {photo.marks.file for photo in photos if photo.marks is not None}
-    unused = [e.file for e in annotations.entries if not e.is_empty and e.file not in used]
-    if unused:
-        note(f"annotations that no image takes: {len(unused)}, such as {unused[0]}")
-
-
-def _note_pairs(names: Sequence[str]) -> None:
-    pairs = [" + ".join(names[k] for k in pair) for pair in mirror_regions(names) if len(pair) > 1]
-    note(f"left and right parts that share a region: {', '.join(pairs) or 'none'}")
-
-
-def _estimator(kind: Any, **parameters: Any) -> Classifier:
+def _estimator(method: Method, **parameters: Any) -> ImageClassifier[Any, Any]:
     """A network is loaded at once, so that a failure is not blamed on the images."""
-    if "descriptor" not in parameters:
-        return kind(**parameters)
-    estimator = models.PretrainedClassifier(**parameters)
-    note(f"{estimator.network.name} has the SHA-256 {estimator.network.checksum}")
-    return estimator
+    if "descriptor" in parameters:
+        network = as_network(parameters["descriptor"])
+        note(f"{network.name} has the SHA-256 {network.checksum}")
+        method = METHODS[NETWORK_METHOD]
+    return method.classifier(**parameters)
 
 
-def _marked_photographs(
-    method: str, data: Path, source: Path, names: Sequence[str]
+def _annotated_photographs(
+    method: Method, data: Path, source: Path, names: Sequence[str]
 ) -> tuple[list[Photograph], list[str]]:
-    """The photographs with their marks, and the names of the parts."""
-    marks = _load_parts(source)
-    photos = photographs(names, marks, points_needed=method == "xie")
-    _note_unused(marks, photos)
+    """The photographs with their annotations, and the names of the parts."""
+    annotations = _load_parts(source)
+    photos = photographs(names, annotations, points_needed=method.annotations == "required")
+    note_unused(annotations, photos)
     if not any(photo.has_points or photo.problem for photo in photos):
-        raise InputError(f"{marks.source}: it has points for none of the images in {data}")
-    return photos, list(marks.part_names)
+        raise InputError(f"{annotations.source}: it has points for none of the images in {data}")
+    return photos, list(annotations.part_names)
 
 
-def _working_copies(estimator: Classifier, scratch: Path | None) -> WorkingCopies | None:
-    """Two methods begin by shrinking every image, and come back to it several times."""
-    if scratch is None or not isinstance(estimator, tuple(_ON_LABELS.values())):
+def _working_copies(parameters: dict[str, Any], scratch: Path | None) -> WorkingCopies | None:
+    """A method with a ``side`` begins by shrinking every image, and comes back to it often."""
+    if scratch is None or "side" not in parameters:
         return None
-    return WorkingCopies(Cache(scratch), estimator.get_params()["side"])
+    return WorkingCopies(Cache(scratch), parameters["side"])
 
 
 def load_training_set(
@@ -118,7 +104,7 @@ def load_training_set(
     scratch: Path | None = None,
     **parameters: Any,
 ) -> TrainingSet:
-    """Check every image and mark, and make the method's estimator with these parameters.
+    """Check every image and annotation, and make the method's estimator with these parameters.
 
     ``data`` has one folder a class, or CUB's layout, or the images that the table ``labels``
     lists. ``scratch`` is a folder for shrunken images, which must outlast the training. What the
@@ -127,24 +113,25 @@ def load_training_set(
     cub_layout = (data / "images.txt").is_file() and (data / "images").is_dir()
     dataset, stated, _ = _load_classes(data / "images" if cub_layout else data, labels)
     names = [str(file.path) for file in dataset.images]
-    if method in _ON_LABELS:
+    traits = METHODS[method]
+    if traits.annotations == "unused":
         if annotations is not None:
             raise InputError(f"{method} uses no annotations; leave out --annotations")
         photos = photographs(names, None)
-        estimator = _estimator(_ON_LABELS[method], **parameters)
     elif annotations is None and not cub_layout:
         raise InputError(
             f"{method} needs boxes and points: pass --annotations, or use CUB's layout"
         )
     else:
-        photos, part_names = _marked_photographs(method, data, annotations or data, names)
-        estimator = _estimator(_ON_PARTS[method], part_names=part_names, **parameters)
+        photos, part_names = _annotated_photographs(traits, data, annotations or data, names)
+        parameters["part_names"] = part_names
+    estimator = _estimator(traits, **parameters)
 
-    read = read_photographs(photos, _working_copies(estimator, scratch))
-    if method in _ON_PARTS:
-        note_marks(photos)
-    if method == "beyond":
-        _note_pairs(part_names)
+    read = read_photographs(photos, _working_copies(estimator.get_params(), scratch))
+    if traits.annotations != "unused":
+        note_annotations(photos)
+    if estimator.learns_to_locate([each.input for each in read]):
+        note_pairs(part_names)
     kept, groups, audit = audit_collection(read, dataset.labels, stated)
     return TrainingSet(
         estimator,

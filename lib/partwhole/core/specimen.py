@@ -1,7 +1,9 @@
 """A photograph with its annotations."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 
@@ -22,3 +24,17 @@ class Specimen:
     image: ArrayLike
     box: ArrayLike
     points: ArrayLike
+
+
+Item = Specimen | ArrayLike  # what a classifier takes for one image
+Groups = Sequence[Sequence[int]]  # of parts, by their indices
+
+
+def has_points(item: Item) -> bool:
+    """Whether it is a specimen with at least one visible part."""
+    return isinstance(item, Specimen) and bool(np.isfinite(item.points).all(axis=-1).any())
+
+
+def bare(item: Item) -> ArrayLike:
+    """The photograph, without any annotation."""
+    return item.image if isinstance(item, Specimen) else item

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import dropwhile, islice
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from partwhole.core.errors import InputError
+from partwhole.core.nesting import TooDeep, parse_json
 
 MAX_MEGABYTES = 100  # COCO keypoints take under 1 kB an image, and ten times that once parsed
 MAX_NESTING = 100
@@ -50,28 +50,14 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from error
 
 
-def _is_too_deep(content: Any) -> bool:
-    level = [content]
-    for _ in range(MAX_NESTING + 1):
-        nested = [each for each in level if isinstance(each, list | dict)]
-        if not nested:
-            return False
-        contents = (each.values() if isinstance(each, dict) else each for each in nested)
-        level = [child for children in contents for child in children]
-    return True
-
-
 def read_json(path: Path) -> Any:
     """The file's content. What is no JSON raises a plain ValueError, for the caller to explain."""
-    too_deep = InputError(f"{path}: its JSON is nested over the limit of {MAX_NESTING} levels")
-    with within_limits(path):
-        try:
-            content = json.loads(path.read_bytes())
-        except RecursionError as error:
-            raise too_deep from error
-        if _is_too_deep(content):
-            raise too_deep
-    return content
+    try:
+        with within_limits(path):
+            return parse_json(path.read_bytes(), MAX_NESTING)
+    except TooDeep as error:
+        problem = f"its JSON is nested over the limit of {MAX_NESTING} levels"
+        raise InputError(f"{path}: {problem}") from error
 
 
 def _rows(text: str, delimiter: str, path: Path, strict: bool) -> Iterator[Row]:

@@ -10,7 +10,8 @@ from scipy.ndimage import distance_transform_edt
 from scipy.stats import mannwhitneyu
 
 from partwhole.core.arrays import Floats, Ints, Pixels
-from partwhole.models.linear import RegionPicture
+from partwhole.learning.groups import GroupedLabels
+from partwhole.models.explanations import RegionPicture
 from partwhole.models.validation import Validation
 
 CROPS = 4  # of each class
@@ -76,10 +77,9 @@ def crop_region(picture: RegionPicture, region: int) -> Pixels | None:
     return picture.image[top : top + side, left : left + side]
 
 
-def _clearest(images: Ints, support: Floats, groups: Ints) -> Ints:
+def _clearest(images: Ints, support: Floats, truth: GroupedLabels) -> Ints:
     """The images with the most support, each from another group."""
-    ranked = images[np.argsort(-support[images])]
-    return ranked[np.sort(np.unique(groups[ranked], return_index=True)[1])][:CROPS]
+    return truth.one_of_each_group(images[np.argsort(-support[images])])[:CROPS]
 
 
 def _crops(picture: Callable[[int], RegionPicture], images: Ints, region: int) -> list[Pixels]:
@@ -107,8 +107,8 @@ def contrast(validation: Validation, first: int, second: int) -> Contrast:
     def crops(region: int) -> tuple[list[Pixels], list[Pixels]]:
         support = leads[:, region]
         return (
-            _crops(picture, _clearest(firsts, support, groups), region),
-            _crops(picture, _clearest(seconds, -support, groups), region),
+            _crops(picture, _clearest(firsts, support, validation.truth), region),
+            _crops(picture, _clearest(seconds, -support, validation.truth), region),
         )
 
     ranking = sorted(validation.part_regions, key=lambda region: -gaps[region])

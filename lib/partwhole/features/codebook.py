@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from partwhole.core.arrays import Floats, Ints, Numbers
 from partwhole.core.errors import InputError
@@ -55,7 +55,7 @@ def lloyd_step(features: Numbers, codebook: Floats) -> Floats:
     sums = np.zeros(codebook.shape)
     for span in spans(len(features), _SUMMED_AT_ONCE):
         count = span.stop - span.start
-        members = sparse.csc_array(
+        members = scipy.sparse.csc_array(
             (np.ones(count, np.float32), nearest[span], np.arange(count + 1)),
             shape=(len(codebook), count),
         )

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
 from importlib.util import find_spec
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,8 +18,8 @@ import numpy as np
 from partwhole.core.arrays import Floats, Pixels
 from partwhole.core.errors import InputError
 from partwhole.features.descriptor import Patches
-from partwhole.features.looks import look_at, whole
 from partwhole.features.network import PATCH, Network
+from partwhole.features.views import embed_views, whole
 
 SHORT_NAME = "dinov2"
 # The makers' own. A model file can have only these fetched.
@@ -211,10 +212,22 @@ class Dinov2(Network):
         return np.delete(output.last_hidden_state.float().cpu().numpy(), registers, axis=1)
 
     def __call__(self, image: Pixels) -> Patches:
-        (look,) = look_at(self, [image], [whole])
-        return Patches(look.tokens, look.places)
+        (view,) = embed_views(self, [image], [whole])
+        return Patches(view.tokens, view.places)
 
 
 @cache
 def _versions() -> dict[str, str]:
     return {name: version(name) for name in _LIBRARIES}
+
+
+NetworkName = str | PathLike[str] | Network
+
+
+def as_network(descriptor: Any, revision: str | None = None) -> Network:
+    """The network that a name or a folder stands for."""
+    if isinstance(descriptor, Network):
+        return descriptor
+    if not isinstance(descriptor, str | PathLike):
+        raise InputError(f"descriptor must be a network's name or its folder, not {descriptor!r}")
+    return Dinov2(fspath(descriptor), revision)

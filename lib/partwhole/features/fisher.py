@@ -1,16 +1,15 @@
-"""Fisher vectors: how a region's descriptors pull on a Gaussian mixture's means and widths."""
+"""Fisher vectors: the gradient of a region's log-likelihood under a mixture of Gaussians."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.mixture import GaussianMixture
 
 from partwhole.core.arrays import Floats, Ints, Numbers
 from partwhole.core.compiled import compiled
 from partwhole.features.codebook import learn_codebook
 
-REACH = 4.0  # a component this far behind the best one, in log-probability, gets no share
+REACH = 4.0  # a component this far behind the best one, in log-probability, is left out
 SPREAD = 16  # a typical entry of a vector of bytes; the largest can be eight times that
 
 _LARGEST_BYTE = 127
@@ -20,22 +19,22 @@ _TINY_SQUARE = np.float32(1e-30)  # keeps an empty region from dividing by zero
 
 
 class Assignments(NamedTuple):
-    """Descriptors shared out among a mixture's components. Only shares above zero are listed.
+    """The responsibilities of a mixture's components for descriptors, where they are not zero.
 
     Parameters
     ----------
     points : (M, d) array
         The descriptors on the principal axes.
-    owners, components : (shares,) int arrays
-        The descriptor and the component of each share.
-    shares : (shares,) float32 array
+    owners, components : (entries,) int arrays
+        The descriptor and the component of each entry.
+    responsibilities : (entries,) float32 array
         The posteriors. Those of one descriptor sum to one.
     """
 
     points: Floats
     owners: Ints
     components: Ints
-    shares: Floats
+    responsibilities: Floats
 
 
 @compiled
@@ -43,7 +42,7 @@ def _sparse_softmax(logs: Floats, offsets: Floats, reach: float) -> tuple[Ints, 
     """The softmax of each row of ``logs + offsets``, over the entries within reach of its best."""
     owners = np.empty(logs.size, np.int32)
     components = np.empty(logs.size, np.int32)
-    shares = np.empty(logs.size, np.float32)
+    responsibilities = np.empty(logs.size, np.float32)
     count = 0
     for m in range(len(logs)):
         line = logs[m]
@@ -59,22 +58,22 @@ def _sparse_softmax(logs: Floats, offsets: Floats, reach: float) -> tuple[Ints, 
             if line[k] >= lowest:
                 owners[count] = m
                 components[count] = k
-                shares[count] = np.exp(line[k] - best)
-                total += shares[count]
+                responsibilities[count] = np.exp(line[k] - best)
+                total += responsibilities[count]
                 count += 1
         for entry in range(first, count):
-            shares[entry] /= total
-    return owners[:count].copy(), components[:count].copy(), shares[:count].copy()
+            responsibilities[entry] /= total
+    return owners[:count].copy(), components[:count].copy(), responsibilities[:count].copy()
 
 
 @compiled
-def _sum_pulls(
+def _sum_gradients(
     assigned: Assignments, members: Floats, means: Floats, scales: Floats, priors: Floats
 ) -> Floats:
     """The sums of ``Vocabulary.pool``, for ``members`` of shape (M, regions)."""
     size = means.shape[1]
     sums = np.zeros((members.shape[1], len(means), 2 * size), np.float32)
-    pull = np.empty(2 * size, np.float32)
+    gradient = np.empty(2 * size, np.float32)
     one = np.float32(1)
     sqrt_half = np.float32(0.5**0.5)
     # In this order, one component's sums stay in the processor's cache.
@@ -84,19 +83,19 @@ def _sum_pulls(
         point = assigned.points[assigned.owners[entry]]
         mean = means[k]
         scale = scales[k]
-        on_mean = pull[:size]
-        on_deviation = pull[size:]
+        on_mean = gradient[:size]
+        on_deviation = gradient[size:]
         for d in range(size):
             on_mean[d] = (point[d] - mean[d]) * scale[d]
         for d in range(size):
             on_deviation[d] = (on_mean[d] * on_mean[d] - one) * sqrt_half
-        share = assigned.shares[entry] / np.sqrt(priors[k])
+        factor = assigned.responsibilities[entry] / np.sqrt(priors[k])
         for region in range(len(memberships)):
             if memberships[region]:
-                weight = share * memberships[region]
+                weight = factor * memberships[region]
                 line = sums[region, k]
                 for d in range(2 * size):
-                    line[d] += weight * pull[d]
+                    line[d] += weight * gradient[d]
     return sums.reshape(len(sums), -1)
 
 
@@ -126,14 +125,14 @@ class Vocabulary:
         return factors, offsets
 
     def assign(self, descriptors: Numbers, reach: float = REACH) -> Assignments:
-        """Project the descriptors, and share each one among the components by its posterior.
+        """Project the descriptors, and find each component's responsibility for each.
 
         Parameters
         ----------
         descriptors : (M, D) array
         reach : float
-            A component whose log-probability is further than this behind the best one's gets no
-            share. That is an approximation, and infinity switches it off.
+            A component whose log-probability is further than this behind the best one's gets
+            none. That is an approximation, and infinity switches it off.
 
         Returns
         -------
@@ -151,7 +150,7 @@ class Vocabulary:
 
         With ``z = (point - mean) / deviation``, a descriptor adds to each component's values ::
 
-            weight * share / sqrt(prior) * [z, (z^2 - 1) / sqrt(2)]
+            weight * responsibility / sqrt(prior) * [z, (z^2 - 1) / sqrt(2)]
 
         So the vector of a union is the sum of its pieces' vectors.
 
@@ -173,7 +172,7 @@ class Vocabulary:
                 f"{len(assigned.points)} descriptors"
             )
         by_descriptor = np.ascontiguousarray(members.T, np.float32)
-        return _sum_pulls(assigned, by_descriptor, self.means, 1 / self.deviations, self.priors)
+        return _sum_gradients(assigned, by_descriptor, self.means, 1 / self.deviations, self.priors)
 
 
 def learn_vocabulary(samples: Numbers, components: int, size: int, seed: int) -> Vocabulary:
@@ -208,6 +207,8 @@ def learn_vocabulary(samples: Numbers, components: int, size: int, seed: int) ->
     >>> normalise(raw).shape
     (2, 64)
     """
+    from sklearn.mixture import GaussianMixture  # slow to import
+
     values = samples.astype(np.float32)
     if values.ndim != 2 or not 1 <= size <= values.shape[1]:
         raise ValueError(f"samples {values.shape} must be (N, D), and size {size} from 1 to D")

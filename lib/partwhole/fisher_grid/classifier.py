@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from numbers import Integral, Real
 from typing import Any
 
@@ -9,70 +10,62 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from partwhole.core.arrays import Floats, Ints
-from partwhole.core.runner import collect
+from partwhole.core.parallel import map_in_turn
+from partwhole.core.resizing import SHORTEST_SIDE
 from partwhole.features.channels import AnyChannel, Channel, choose_channels
 from partwhole.features.descriptor import Descriptor
 from partwhole.fisher_grid.representation import (
     COLOUR,
     SHAPE,
     UNSIGNED,
-    ObjectRepresentation,
-    fit_representation,
-    memberships,
+    GridRepresentation,
+    fit_vocabulary,
 )
 from partwhole.learning.balanced import Key, fit_kernels
 from partwhole.learning.groups import GroupedLabels
 from partwhole.learning.kernels import add_gram
-from partwhole.models.familiarity import directions
-from partwhole.models.linear import (
-    LinearClassifier,
-    LinearModel,
-    RegionPicture,
-    centred_offsets,
-    strongest_regions,
-)
-from partwhole.ommer.patches import PATCH
-from partwhole.ommer.scene import prepare
-from partwhole.ommer.stages import pixel_stage
+from partwhole.models.linear import LinearHead, head_with_bias
+from partwhole.models.linear_classifier import LinearClassifier
 
 
 @dataclass(frozen=True)
 class ObjectVariant:
-    """What the book's rows change in the method. The first of each has the weight one.
+    """What the book's experiments change. The first channel has the weight one.
 
-    The defaults are what ``ours.selection.objects`` chose, on training images.
+    The default is what ``ours.selection.objects`` chose, on training images.
     """
 
     channels: Sequence[Channel] = (SHAPE, UNSIGNED, COLOUR)
-    terms: Sequence[str] = ("grid",)
 
 
-def piece_kernels(representation: ObjectRepresentation, vectors: Ints) -> dict[Key, Floats]:
-    """For each channel's index and each term, its Gram matrix."""
+def block_kernels(representation: GridRepresentation, vectors: Ints) -> dict[Key, Floats]:
+    """The Gram matrix of each of the representation's blocks."""
     kernels: dict[Key, Floats] = {}
-    for key, (bins, columns) in representation.pieces().items():
+    for key, (regions, columns) in representation.blocks().items():
         kernels[key] = np.zeros((len(vectors), len(vectors)), np.float32)
-        for row in range(bins.start, bins.stop):
-            add_gram(kernels[key], vectors[:, row, columns])
+        for region in range(regions.start, regions.stop):
+            add_gram(kernels[key], vectors[:, region, columns])
     return kernels
 
 
-def plain_weights(
-    representation: ObjectRepresentation, vectors: Ints, coefficients: Mapping[Key, Floats]
+def primal_weights(
+    representation: GridRepresentation, vectors: Ints, coefficients: Mapping[Key, Floats]
 ) -> Floats:
-    """The kernels are linear, so each piece's (images, classes) coefficients stand for weights.
+    """The kernels are linear, so each block's (images, classes) coefficients stand for weights.
 
-    Those are (bins, length, classes), and zero for a piece that has no coefficients.
+    Those are (regions, length, classes), and zero for a block that has no coefficients.
     """
     classes = next(iter(coefficients.values())).shape[1]
     weights = np.zeros((*vectors.shape[1:], classes), np.float32)
-    for key, (bins, columns) in representation.pieces().items():
-        for row in range(bins.start, bins.stop) if key in coefficients else ():
-            weights[row, columns] = vectors[:, row, columns].T @ coefficients[key]
+    blocks = representation.blocks()
+    for key, own in coefficients.items():
+        regions, columns = blocks[key]
+        for region in range(regions.start, regions.stop):
+            weights[region, columns] = vectors[:, region, columns].T @ own
     return weights
 
 
-class ObjectClassifier(LinearClassifier):
+class ObjectClassifier(LinearClassifier[GridRepresentation]):
     """Fisher vectors of three descriptors, pooled on a soft 3 by 3 grid, and an SVM. It is ours.
 
     It needs only images and labels, and suits objects that fill the frame in a stable pose. ``X``
@@ -106,6 +99,11 @@ class ObjectClassifier(LinearClassifier):
     [0, 1, 2]
     """
 
+    shared_by_folds = (
+        "The folds share the vocabularies, which are learned once from all the images, without "
+        "their classes. Each fold learns its own classifier."
+    )
+
     def __init__(
         self,
         *,
@@ -128,43 +126,26 @@ class ObjectClassifier(LinearClassifier):
     def _check_parameters(self) -> None:
         self._require("words", Integral, 2)
         if self.side is not None:
-            self._require("side", Integral, PATCH)
+            self._require("side", Integral, SHORTEST_SIDE)
         if self.C is not None:
             self._require("C", Real, 1e-6)
 
-    def _design(self) -> tuple[list[AnyChannel], Sequence[str]]:
-        """The channels and the terms that the parameters ask for."""
+    @property
+    def channels(self) -> list[AnyChannel]:
+        """The descriptors that the parameters ask for, with the sizes of their vocabularies."""
         variant = self.variant or ObjectVariant()
-        return choose_channels(variant.channels, self.descriptor, self.words), variant.terms
+        return choose_channels(variant.channels, self.descriptor, self.words)
 
-    def _fit_representation(self, images: Sequence[ArrayLike], seed: int) -> ObjectRepresentation:
-        """The half of ``fit`` that sees no label."""
-        return fit_representation(images, self.side, *self._design(), seed)
+    def fit_representation(self, X: Sequence[ArrayLike], seed: int) -> GridRepresentation:
+        fit = partial(fit_vocabulary, X, self.side, seed)
+        vocabularies = map_in_turn(fit, self.channels, "learning visual words")
+        return GridRepresentation(self.side, self.channels, vocabularies)
 
-    def _fit_vectors(
-        self, items: Sequence[ArrayLike], seed: int
-    ) -> tuple[ObjectRepresentation, Ints]:
-        representation = self._fit_representation(items, seed)
-        return representation, representation.vectors(items)
-
-    def _fit_scorer(
-        self, representation: ObjectRepresentation, vectors: Ints, truth: GroupedLabels, seed: int
-    ) -> LinearModel:
-        """One SVM on a weighted sum of kernels, one for each channel and term."""
-        dual, settings = fit_kernels(piece_kernels(representation, vectors), truth, self.C, seed)
-        by_piece = {key: scale * dual.coefficients for key, scale in dual.scales.items()}
-        weights = plain_weights(representation, vectors, by_piece).reshape(-1, truth.classes)
-        offsets = centred_offsets(weights, dual.bias, vectors.mean(axis=0, dtype=np.float32))
-        return LinearModel(representation, weights, 1, offsets, directions(vectors), settings)
-
-    def _picture(self, item: ArrayLike) -> RegionPicture:
-        representation = self.model_.representation
-        pixels = prepare(item, representation.side)
-        (leaves,) = collect(
-            representation.leaves(pixel_stage([item], representation.side)), "curves"
-        )
-        first_term = representation.terms[0]
-        image, _, regions = strongest_regions(
-            pixels, lambda places: memberships(leaves["masks"], pixels.shape, places)[first_term]
-        )
-        return RegionPicture(representation.region_names(), image, regions)
+    def fit_head(
+        self, representation: GridRepresentation, vectors: Ints, truth: GroupedLabels, seed: int
+    ) -> LinearHead:
+        # One SVM learns on a weighted sum of the blocks' kernels.
+        dual, settings = fit_kernels(block_kernels(representation, vectors), truth, self.C, seed)
+        by_block = {key: scale * dual.coefficients for key, scale in dual.scales.items()}
+        weights = primal_weights(representation, vectors, by_block).reshape(-1, truth.classes)
+        return head_with_bias(weights, dual.bias, vectors, settings)

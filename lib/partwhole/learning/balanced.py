@@ -13,7 +13,7 @@ import numpy as np
 from partwhole.core.arrays import Bools, Floats
 from partwhole.learning.groups import GroupedLabels
 from partwhole.learning.svm import fit_dual, fit_primal
-from partwhole.learning.tuning import Choices, Settings, Tuned, tune
+from partwhole.learning.tuning import Choices, Learner, Settings, Tuned, tune
 
 PENALTY = "C"  # its name among the settings
 PENALTIES = (1.0, 0.3, 3.0, 10.0)
@@ -66,7 +66,7 @@ def solve_primal(vectors: Floats, truth: GroupedLabels, settings: Settings) -> P
     return Primal(weights, learned[-1] - mean @ weights)
 
 
-def fit_vectors(
+def fit_explicit(
     vectors: Floats, truth: GroupedLabels, penalty: float | None, seed: int
 ) -> tuple[Primal, Settings]:
     """Choose the penalty, unless it is given, and train on all the (N, D) vectors."""
@@ -90,11 +90,11 @@ def solve_dual(
     kernels: Kernels, truth: GroupedLabels, settings: Settings, train: Bools
 ) -> tuple[Dual, Floats]:
     """Train on some samples of the (N, N) Gram matrices. With the model come the others' scores."""
-    known = truth[train]
+    trained = truth[train]
     weights = np.zeros(len(truth), np.float32)
-    weights[train] = known.weights
+    weights[train] = trained.weights
     scales = {}
-    mixed = np.zeros((len(known), len(truth)), np.float32)
+    mixed = np.zeros((len(trained), len(truth)), np.float32)
     for key, share in _shares(kernels, settings).items():
         rows = kernels[key][train]
         mean_square = float(weights @ kernels[key].diagonal())
@@ -106,22 +106,24 @@ def solve_dual(
     gram = mixed.compress(train, axis=1)
     gram -= with_mean
     gram -= with_mean[:, None] - weights[train] @ with_mean - 1  # the 1 is the bias's
-    learned = fit_dual(gram, known.labels, _penalties(known, settings), _TOLERANCE)
+    learned = fit_dual(gram, trained.labels, _penalties(trained, settings), _TOLERANCE)
     # Taking the mean off every training vector is the same as this change to the coefficients.
     coefficients = learned - weights[train, None] * learned.sum(axis=0)
     bias = learned.sum(axis=0) - with_mean @ coefficients
     return Dual(scales, coefficients, bias), mixed.compress(~train, axis=1).T @ coefficients + bias
 
 
+def kernel_learner(kernels: Kernels, truth: GroupedLabels) -> Learner:
+    """``solve_dual`` as ``tune`` takes it."""
+    return lambda settings, train: solve_dual(kernels, truth, settings, train)[1]
+
+
 def tune_kernels(kernels: Kernels, truth: GroupedLabels, penalty: float | None, seed: int) -> Tuned:
     """Choose the penalty and the weights. In each place of the keys, the first name's is one."""
     places = (list(dict.fromkeys(names)) for names in zip(*kernels, strict=True))
-    choices = {name: KERNEL_WEIGHTS for names in places for name in names[1:]}
-
-    def learner(settings: Settings, train: Bools) -> Floats:
-        return solve_dual(kernels, truth, settings, train)[1]
-
-    return tune(learner, {**_penalty_choices(penalty), **choices}, truth, seed)
+    weights = {name: KERNEL_WEIGHTS for names in places for name in names[1:]}
+    choices = {**_penalty_choices(penalty), **weights}
+    return tune(kernel_learner(kernels, truth), choices, truth, seed)
 
 
 def fit_kernels(

@@ -6,7 +6,6 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.model_selection import StratifiedGroupKFold
 
 from partwhole.core.arrays import Bools, Floats, Ints
 from partwhole.learning.folds import shuffled_ranks
@@ -18,6 +17,12 @@ def renumber(names: ArrayLike) -> Ints:
     """A number for each name, from zero, in the order in which the names first occur."""
     _, firsts, numbers = np.unique(names, return_index=True, return_inverse=True)
     return np.argsort(np.argsort(firsts))[numbers]
+
+
+def balanced_size(sizes: Ints) -> float:
+    """A mean over K classes of n_k samples varies as a share of K^2 / sum(1 / n_k) would."""
+    present = sizes[sizes > 0]
+    return len(present) ** 2 / (1 / present).sum()
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,10 +59,14 @@ class GroupedLabels:
         return len(np.unique(self.groups))
 
     @cached_property
+    def _cells(self) -> Ints:
+        """A number for each image, which it shares with those of its group and its class."""
+        return renumber(self.groups * self.classes + self.labels)
+
+    @cached_property
     def shares(self) -> Floats:
         """Each image's share of its group, within its class."""
-        cells = renumber(self.groups * self.classes + self.labels)
-        return 1 / np.bincount(cells)[cells]
+        return 1 / np.bincount(self._cells)[self._cells]
 
     @cached_property
     def sizes(self) -> Ints:
@@ -73,8 +82,7 @@ class GroupedLabels:
     @property
     def effective_size(self) -> float:
         """How many independent images of equal classes would give a class mean as steady."""
-        sizes = self.sizes[self.sizes > 0]
-        return min(len(sizes) ** 2 / (1 / sizes).sum(), self.group_count)
+        return min(balanced_size(self.sizes), self.group_count)
 
     @property
     def is_uneven(self) -> bool:
@@ -83,14 +91,20 @@ class GroupedLabels:
 
     def group_ranks(self, seed: int) -> Ints:
         """The place of each image's group in a random order of its class's groups."""
-        cells = renumber(self.groups * self.classes + self.labels)
-        _, firsts = np.unique(cells, return_index=True)
-        return shuffled_ranks(self.labels[firsts], seed)[cells]
+        _, firsts = np.unique(self._cells, return_index=True)
+        return shuffled_ranks(self.labels[firsts], seed)[self._cells]
+
+    def one_of_each_group(self, images: Ints) -> Ints:
+        """Those of these images that are the first of their group, in the order given."""
+        _, firsts = np.unique(self.groups[images], return_index=True)
+        return images[np.sort(firsts)]
 
     def deal(self, count: int, seed: int) -> Ints:
         """Each image's fold. A group stays whole, and each class is spread evenly."""
         if self.sizes.sum() == self.group_count:  # no group has two classes
             return self.group_ranks(seed) % count
+        from sklearn.model_selection import StratifiedGroupKFold  # slow to import
+
         folds = np.zeros(len(self), int)
         splitter = StratifiedGroupKFold(count, shuffle=True, random_state=seed)
         for fold, (_, held) in enumerate(splitter.split(self.labels, self.labels, self.groups)):

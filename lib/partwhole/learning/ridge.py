@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from sklearn.kernel_approximation import Nystroem
-from sklearn.linear_model import Ridge
 
 from partwhole.core.arrays import Floats
 from partwhole.learning.kernels import lift, lifted_kernel
@@ -70,6 +68,9 @@ def fit_regression(
     scikit-learn solves it. Its two matrices are folded into one, which a model file can hold as
     plain arrays, and which makes a prediction cheap.
     """
+    from sklearn.kernel_approximation import Nystroem  # slow to import
+    from sklearn.linear_model import Ridge
+
     scale = scale.astype(np.float32)
     offset = np.asarray(targets.mean(axis=0, dtype=float), np.float32)
     scaled = features * scale

@@ -47,8 +47,8 @@ def _sweep_block(
         curvature = np.float32(gram[i, i] + ridge)
         for c in range(signs.shape[1]):
             alpha = signs[i, c] * coefficients[i, c]
-            slope = signs[i, c] * scores[i, c] - np.float32(1) + np.float32(ridge) * alpha
-            change[c] = signs[i, c] * max(-slope / curvature, -alpha)
+            gradient = signs[i, c] * scores[i, c] - np.float32(1) + np.float32(ridge) * alpha
+            change[c] = signs[i, c] * max(-gradient / curvature, -alpha)
         for j in range(i + 1, len(gram)):
             product = gram[i, j]
             later_scores = scores[j]
@@ -102,8 +102,8 @@ def _descend(
             changes = _sweep_block(gram, scores, signs[block], coefficients[block], ridges[block])
             coefficients[block] += changes
             update(block, changes)
-            slopes = abs(changes).max(axis=1) * (gram.diagonal() + ridges[block])
-            violation = max(violation, slopes.max())
+            gradients = abs(changes).max(axis=1) * (gram.diagonal() + ridges[block])
+            violation = max(violation, gradients.max())
         if violation < tolerance:
             return coefficients
     warnings.warn(f"the SVM still moved after {MAX_PASSES} passes", ConvergenceWarning, 2)
@@ -168,15 +168,17 @@ def split_scores(gram: Floats, train: Bools, labels: Ints, penalty: float = 10) 
     -------
     (other samples, classes) float32 array
     """
-    known = np.flatnonzero(train)
-    asked = np.flatnonzero(~train)
+    train_rows = np.flatnonzero(train)
+    test_rows = np.flatnonzero(~train)
 
-    def against_known(rows: Ints) -> Floats:
-        return _copy_block(gram, rows, known, np.empty((len(rows), len(known)), np.float32))
+    def against_training(rows: Ints) -> Floats:
+        return _copy_block(
+            gram, rows, train_rows, np.empty((len(rows), len(train_rows)), np.float32)
+        )
 
-    coefficients = fit_dual(against_known(known), labels, penalty)
-    batches = spans(len(asked), _SCORED_AT_ONCE)
-    return np.vstack([against_known(asked[batch]) @ coefficients for batch in batches])
+    coefficients = fit_dual(against_training(train_rows), labels, penalty)
+    batches = spans(len(test_rows), _SCORED_AT_ONCE)
+    return np.vstack([against_training(test_rows[batch]) @ coefficients for batch in batches])
 
 
 def fit_primal(

@@ -7,10 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from partwhole.core.arrays import Bools, Floats
-from partwhole.core.parallel import map_threads
-from partwhole.learning.calibration import deviation, fit_scaling
+from partwhole.learning.calibration import deviation, fit_temperature
 from partwhole.learning.groups import GroupedLabels
-from partwhole.learning.held_out import join_folds, trial_splits
+from partwhole.learning.held_out import is_held_out, out_of_fold, validation_splits
 
 Settings = dict[Hashable, float]
 Choices = Mapping[Hashable, Sequence[float]]
@@ -37,19 +36,20 @@ def tune(learner: Learner, choices: Choices, truth: GroupedLabels, seed: int) ->
     is far steadier than a count of right answers, when there are only some dozens.
     """
     start = {name: values[0] for name, values in choices.items()}
-    splits = trial_splits(truth, seed)
+    splits = validation_splits(truth, seed)
     if not splits:
         return Tuned(start, np.zeros(truth.classes), 1.0)
+    held_out = truth[is_held_out(splits)]
 
-    def judge(settings: Settings) -> tuple[float, Tuned]:
-        held = join_folds(splits, map_threads(partial(learner, settings), splits), truth)
-        scaling = fit_scaling(held.scores, held.truth, truth.sizes if truth.is_uneven else None)
-        return scaling.loss, Tuned(settings, scaling.offsets, 1 / deviation(held.scores))
+    def evaluate(settings: Settings) -> tuple[float, Tuned]:
+        scores = np.array(out_of_fold(partial(learner, settings), splits))
+        scaling = fit_temperature(scores, held_out, truth.sizes if truth.is_uneven else None)
+        return scaling.loss, Tuned(settings, scaling.offsets, 1 / deviation(scores))
 
-    least, best = judge(start)
+    least, best = evaluate(start)
     for name, values in choices.items():
         for value in values[1:]:
-            loss, tuned = judge(best.settings | {name: value})
+            loss, tuned = evaluate(best.settings | {name: value})
             if loss < least:
                 least, best = loss, tuned
     return best

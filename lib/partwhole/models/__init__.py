@@ -1,37 +1,31 @@
 """The methods as scikit-learn classifiers, and the file that stores one."""
 
-from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
-    from partwhole.fisher_grid.classifier import ObjectClassifier
-    from partwhole.models.storage import load_model, save_model
-    from partwhole.ommer.classifier import CompositionalClassifier
-    from partwhole.part_finding.classifier import PartFindingClassifier
-    from partwhole.pretrained.classifier import PretrainedClassifier
-    from partwhole.xie.classifier import PartMatchingClassifier
+from partwhole.models.methods import METHODS
 
-_HOMES = {
-    "CompositionalClassifier": "ommer.classifier",
-    "ObjectClassifier": "fisher_grid.classifier",
-    "PartFindingClassifier": "part_finding.classifier",
-    "PartMatchingClassifier": "xie.classifier",
-    "PretrainedClassifier": "pretrained.classifier",
-    "load_model": "models.storage",
-    "save_model": "models.storage",
-}
-__all__ = [
-    "CompositionalClassifier",
-    "ObjectClassifier",
-    "PartFindingClassifier",
-    "PartMatchingClassifier",
-    "PretrainedClassifier",
-    "load_model",
-    "save_model",
-]
+if TYPE_CHECKING:  # for editors; a program gets each of these when it first asks for it
+    from partwhole.fisher_grid.classifier import ObjectClassifier as ObjectClassifier
+    from partwhole.models.storage import load_model as load_model
+    from partwhole.models.storage import save_model as save_model
+    from partwhole.ommer.classifier import CompositionalClassifier as CompositionalClassifier
+    from partwhole.part_finding.classifier import PartFindingClassifier as PartFindingClassifier
+    from partwhole.pretrained.classifier import PretrainedClassifier as PretrainedClassifier
+    from partwhole.xie.classifier import PartMatchingClassifier as PartMatchingClassifier
+
+_BY_CLASSIFIER = {method.classifier_name: method for method in METHODS.values()}
+__all__ = [*sorted(_BY_CLASSIFIER), "load_model", "save_model"]
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return resolve_name(f"partwhole.{_HOMES[name]}:{name}")
+    if name in _BY_CLASSIFIER:
+        return _BY_CLASSIFIER[name].classifier
+    if name in __all__:
+        from partwhole.models import storage
+
+        return getattr(storage, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

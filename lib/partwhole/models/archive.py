@@ -1,7 +1,6 @@
 """Reading a model's .npz archive, which may be damaged, or made to exhaust the memory."""
 
 import io
-import json
 import os
 import zipfile
 import zlib
@@ -14,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from partwhole.core.errors import InputError
+from partwhole.core.nesting import TooDeep, parse_json
 
 MEGABYTE = 10**6
 MOST_HEADER_BYTES = 16 * MEGABYTE
@@ -94,27 +94,14 @@ def _array(content: bytearray) -> np.ndarray:
     return values.reshape(shape, order="F" if is_fortran else "C")
 
 
-def _levels(tree: dict[str, Any]) -> int:
-    """How deep its lists and objects are nested."""
-    levels = 0
-    branches: list[Any] = [tree]
-    while branches:
-        levels += 1
-        groups = (each.values() if isinstance(each, dict) else each for each in branches)
-        branches = [child for group in groups for child in group if isinstance(child, dict | list)]
-    return levels
-
-
 def _parse_header(text: bytes) -> dict[str, Any]:
-    too_deep = _OverLimit(f"its header is nested beyond the limit of {MOST_LEVELS} levels")
     try:
-        header = json.loads(text)
-    except RecursionError as error:
-        raise too_deep from error
+        header = parse_json(text, MOST_LEVELS)
+    except TooDeep as error:
+        problem = f"its header is nested beyond the limit of {MOST_LEVELS} levels"
+        raise _OverLimit(problem) from error
     if not isinstance(header, dict):
         raise ValueError("its header is no JSON object")
-    if _levels(header) > MOST_LEVELS:
-        raise too_deep
     return header
 
 

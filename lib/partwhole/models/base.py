@@ -1,69 +1,103 @@
-"""What the classifiers share: the checks of their inputs, and scikit-learn's conventions."""
+"""What the classifiers share: the order of ``fit``, and scikit-learn's conventions."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, ClassVar, Generic, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from PIL import Image
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils import check_random_state, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
-from partwhole.core.arrays import Floats, as_rgb
+from partwhole.core.arrays import Floats
 from partwhole.core.errors import InputError
 from partwhole.core.parallel import workers
-from partwhole.core.specimen import Specimen
+from partwhole.core.specimen import Item, bare
 from partwhole.learning.groups import GroupedLabels
 from partwhole.models.decisions import Decisions, Rule, fit_rule
 from partwhole.models.encounters import group_images
 from partwhole.models.estimate import Estimate
 from partwhole.models.familiarity import Answer
-from partwhole.part_finding.representation import bare
-
-SMALLEST_CLASS = 3  # two images to learn from, and one to calibrate the confidence
-
-
-def check_class_sizes(classes: Sequence[Any], counts: Sequence[int]) -> None:
-    """Name every class that is too small to train on."""
-    small = [f"{c!r} has {n}" for c, n in zip(classes, counts, strict=True) if n < SMALLEST_CLASS]
-    if small:
-        raise InputError(f"each class needs at least {SMALLEST_CLASS} images: {', '.join(small)}")
-    if len(classes) < 2:
-        raise InputError(f"training needs at least 2 classes, and found {len(classes)}")
+from partwhole.models.inputs import SMALLEST_CLASS, check_class_sizes, check_independent, image_list
+from partwhole.models.model import HeadT, Model, RepresentationT, Scores
+from partwhole.models.predictor import Predictor
 
 
-def check_independent(classes: NDArray[Any], truth: GroupedLabels, fewest: int) -> None:
-    """Name every class whose images, however many, are too few groups."""
-    counts = zip(classes.tolist(), truth.sizes, np.bincount(truth.labels), strict=True)
-    small = [f"{name!r} has {own} in {files} files" for name, own, files in counts if own < fewest]
-    if small:
-        raise InputError(
-            f"each class needs at least {fewest} independent images: {', '.join(small)}. Copies "
-            "and the frames of a burst count once; add other photographs, or state the groups "
-            "yourself, with --labels or groups="
-        )
+class TrainingData(NamedTuple):
+    """The arguments of ``fit``, checked. ``truth`` has each image's index among the classes."""
+
+    items: list[Item]
+    classes: NDArray[Any]
+    truth: GroupedLabels
+    seed: int
 
 
-class ImageClassifier(ClassifierMixin, BaseEstimator):
-    """A classifier whose samples are images of any size."""
+class HeldOut(NamedTuple):
+    """Some training images' scores, from models that had not learned from them."""
+
+    scores: Scores
+    truth: GroupedLabels
+
+
+class ImageClassifier(ClassifierMixin, BaseEstimator, Generic[RepresentationT, HeadT]):
+    """A classifier whose samples are images of any size. A method supplies the two halves."""
 
     n_jobs: int | None
     random_state: Any
+
+    model_: Model[RepresentationT, HeadT]
     held_out_: Estimate
     held_out_decisions_: Decisions
     threshold_: float | None = None  # the lowest familiarity that passes
     acceptance_: float | None = None  # the lowest confidence that is accepted, if any is
 
+    model_type: ClassVar[type[Model[Any, Any]]] = Model
+    shared_by_folds: ClassVar[str]  # in cross-validation, in words for the user
+    caches_folds: ClassVar[bool] = False  # whether they repeat a stage that is worth keeping
+
+    def fit_representation(self, X: Sequence[Any], seed: int) -> RepresentationT:
+        """The first half of ``fit``, which sees no label: learn to turn images into vectors.
+
+        Returns
+        -------
+        representation
+            Its ``vectors(X)`` describes any images.
+        """
+        raise NotImplementedError
+
+    def fit_vectors(self, X: Sequence[Any], seed: int) -> tuple[RepresentationT, Any]:
+        """``fit_representation``, with the vectors of the images that it learned from."""
+        representation = self.fit_representation(X, seed)
+        return representation, representation.vectors(X)
+
+    def fit_head(
+        self, representation: RepresentationT, vectors: Any, truth: GroupedLabels, seed: int
+    ) -> HeadT:
+        """The second half of ``fit``: learn to turn that representation's vectors into classes.
+
+        Returns
+        -------
+        head
+            Its ``score(vectors).total`` is (images, classes).
+        """
+        raise NotImplementedError
+
+    def learns_to_locate(self, X: Sequence[Any]) -> bool:
+        """Whether it learns from these images' annotations to find what a new image will lack."""
+        return False
+
+    def shares_representation(self, X: Sequence[Any]) -> bool:
+        """Whether the folds of a cross-validation on these images can share the first half."""
+        return False
+
     def fit(self, X: Sequence[Any], y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Learn from at least three independent images of each class.
 
-        Trial models answer for training images that they have not seen. Those answers calibrate
-        the confidence, and set ``threshold_`` and ``acceptance_``. ``held_out_`` says how good
-        they were, and is not stored with the model.
+        It cross-validates among the training images too. Those answers calibrate the confidence,
+        and set ``threshold_`` and ``acceptance_``. ``held_out_`` says how good they were, and is
+        not stored with the model.
 
         Parameters
         ----------
@@ -74,22 +108,42 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):
             once. By default, and for an entry that is None, copies, near copies and the frames of
             a burst are found from the pixels. ``range(len(X))`` makes every image independent.
         """
-        items = image_list(X)
         with workers(self.n_jobs):
-            classes, truth, seed = self._encode(items, y, groups)
-            self._learn(items, truth, seed)
-        self.classes_ = classes
+            data = self.training_data(X, y, groups)
+            self.model_, held_out = self._fit_model(data)
+        self.classes_ = data.classes
+        if held_out is not None:
+            self._fit_decisions(held_out)
         return self
 
-    def _learn(self, items: list[Any], truth: GroupedLabels, seed: int) -> None:
-        """All of ``fit``, once the labels are numbers."""
-        raise NotImplementedError
+    def _fit_model(
+        self, data: TrainingData
+    ) -> tuple[Model[RepresentationT, HeadT], HeldOut | None]:
+        """Both halves, and the scores that calibrated them, if any did."""
+        representation, vectors = self.fit_vectors(data.items, data.seed)
+        head = self.fit_head(representation, vectors, data.truth, data.seed)
+        return self.model_type(representation, head), None
 
-    def _note_held_out(self, posteriors: Floats, familiarity: Floats, truth: GroupedLabels) -> None:
-        """Learn from trial models' answers how good the model is, and what it may accept."""
+    def _fit_decisions(self, held_out: HeldOut) -> None:
+        """Learn how good the model is, and what it may accept."""
+        scores, truth = held_out
+        posteriors = scores.posteriors(self.model_.head.inverse_temperature)
         self.held_out_ = Estimate.of_posteriors(posteriors, truth)
-        self.held_out_decisions_ = Decisions.of_held_out(posteriors, familiarity, truth)
-        self.threshold_, self.acceptance_ = fit_rule(posteriors, familiarity, truth)
+        self.held_out_decisions_ = Decisions.of_held_out(posteriors, scores.familiarity, truth)
+        self.threshold_, self.acceptance_ = fit_rule(posteriors, scores.familiarity, truth)
+
+    def with_model(
+        self, model: Model[RepresentationT, HeadT], classes: ArrayLike, rule: Rule | None = None
+    ) -> Self:
+        """A fitted copy that has this model, such as one that you built from the two halves.
+
+        Without a ``rule``, it accepts no answer and cannot tell what is familiar.
+        """
+        fitted = clone(self)
+        fitted.model_ = model
+        fitted.classes_ = np.asarray(classes)
+        fitted.threshold_, fitted.acceptance_ = rule or Rule(None, None)
+        return fitted
 
     def _check_parameters(self) -> None:
         """Refuse the constructor's arguments, before any image is read."""
@@ -100,10 +154,14 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):
             what = "a whole number" if kind is Integral else "a number"
             raise InputError(f"{name} must be {what} from {lowest} to {highest}, not {value!r}")
 
-    def _encode(
-        self, items: Sequence[Any], y: Any, groups: ArrayLike | None
-    ) -> tuple[NDArray[Any], GroupedLabels, int]:
-        """The classes, each image's index among them with its group, and a seed."""
+    def _require_function(self, name: str) -> None:
+        value = getattr(self, name)
+        if value is not None and not callable(value):
+            raise InputError(f"{name} must be a function or None, not {value!r}")
+
+    def training_data(self, X: Sequence[Any], y: Any, groups: ArrayLike | None) -> TrainingData:
+        """Check the parameters and the arguments of ``fit``, find the groups, and draw a seed."""
+        items = image_list(X)
         y = column_or_1d(y)
         check_classification_targets(y)
         if len(items) != len(y):
@@ -114,33 +172,34 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):
         numbers = group_images(list(map(bare, items)), labels, groups)
         truth = GroupedLabels(labels, numbers, len(classes))
         check_independent(classes, truth, SMALLEST_CLASS)
-        return classes, truth, self._seed()
+        return TrainingData(items, classes, truth, self._seed())
 
     def _seed(self) -> int:
         if isinstance(self.random_state, Integral):
             return int(self.random_state)
         return int(check_random_state(self.random_state).randint(np.iinfo(np.int32).max))
 
-    def _check_items(self, items: list[Any]) -> None:
-        """Refuse inputs that do not suit the fitted model."""
-
-    def _asked(self, X: Sequence[Any]) -> list[Any]:
+    def _predictor(self) -> Predictor:
         check_is_fitted(self)
-        items = image_list(X)
-        if not items:
-            raise InputError("X holds no image")
-        self._check_items(items)
-        return items
+        part_names = getattr(self, "part_names", None)
+        rule = Rule(self.threshold_, self.acceptance_)
+        return Predictor(self.model_, self.classes_.tolist(), part_names, rule, self.n_jobs)
+
+    def predict_proba(self, X: Sequence[Any]) -> Floats:
+        """Each class's probability. Its calibration, on training images, is ours and no paper's.
+
+        Returns
+        -------
+        (images, classes) array
+            In the order of ``classes_``. Each row sums to one.
+        """
+        predictor = self._predictor()
+        return predictor.posteriors(predictor.score(X))
 
     def predict(self, X: Sequence[Any]) -> NDArray[Any]:
         """The most probable class of each image, as an (images,) array."""
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
-
-    def _judge(self, X: Sequence[Any]) -> tuple[Floats, Floats]:
-        """``predict_proba``, and each image's familiarity: here, its largest log-posterior."""
-        posteriors = self.predict_proba(X)
-        return posteriors, np.log(posteriors.max(axis=1))
 
     def answer(self, X: Sequence[Any]) -> list[Answer]:
         """Each image's label, confidence and runner-up, whether it is familiar, and a decision.
@@ -149,51 +208,9 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):
         -------
         list of Answer
         """
-        posteriors, familiarities = self._judge(X)
-        rule = Rule(self.threshold_, self.acceptance_)
-        classes = self.classes_.tolist()
-        answers = []
-        for own, familiarity in zip(posteriors, familiarities.tolist(), strict=True):
-            best, second = np.argsort(-own, kind="stable")[:2]
-            answer = Answer(classes[best], float(own[best]), rule.is_familiar(familiarity))
-            answer.runner_up = classes[second]
-            answer.decision = rule.decide(answer.confidence, familiarity)
-            answers.append(answer)
-        return answers
+        return self._predictor().answer(X)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.two_d_array = False
         return tags
-
-
-def _converted(item: Any) -> Any:
-    """A Pillow image as pixels, here: its palette and its orientation may not reach a worker."""
-    if isinstance(item, Specimen):
-        return replace(item, image=_converted(item.image))
-    return as_rgb(item) if isinstance(item, Image.Image) else item
-
-
-def image_list(X: Sequence[Any]) -> list[Any]:
-    """The images as a list. One colour image is not taken for many grey ones."""
-    if isinstance(X, np.ndarray) and X.ndim == 3 and X.shape[2] == 3:
-        raise InputError("X must be a list of images; put a single image in a list")
-    return list(map(_converted, X))
-
-
-def part_count(X: Sequence[Specimen], names: Sequence[str] | None = None) -> int:
-    """The number of parts, which all the specimens, and the names if any, must share."""
-    if not all(isinstance(specimen, Specimen) for specimen in X):
-        raise InputError("X must be a list of partwhole.xie.Specimen(image, box, points)")
-    shapes = {np.shape(specimen.points) for specimen in X}
-    if len(shapes) != 1 or min(shapes)[1:] != (2,) or not min(shapes)[0]:
-        raise InputError(f"every specimen needs points of one shape (parts, 2), not {shapes}")
-    if names is not None and len(names) != min(shapes)[0]:
-        raise InputError(f"part_names has {len(names)} names for {min(shapes)[0]} parts")
-    return min(shapes)[0]
-
-
-def check_part_count(specimens: Sequence[Specimen], known: int) -> None:
-    """Refuse specimens that have another number of parts than a model knows."""
-    if (found := part_count(specimens)) != known:
-        raise InputError(f"the model knows {known} parts, but the specimens have {found}")

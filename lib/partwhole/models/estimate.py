@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.metrics import confusion_matrix
 
 from partwhole.core.arrays import Floats, Ints
-from partwhole.learning.groups import GroupedLabels
+from partwhole.learning.groups import GroupedLabels, balanced_size
 from partwhole.models.misfiles import likely_misfiled
 
 DEVIATIONS = 1.96  # that hold 95% of a normal distribution
@@ -80,7 +80,7 @@ class Estimate:
 
     @property
     def per_class(self) -> Floats:
-        """The share of each class that was named rightly; NaN if none of it was held out."""
+        """The share of each class that was predicted correctly; NaN if none of it was held out."""
         return 100 * self._counts.diagonal() / np.where(self.sizes, self.sizes, np.nan)
 
     @property
@@ -96,8 +96,7 @@ class Estimate:
     @property
     def interval(self) -> tuple[float, float]:
         """The 95% interval for the accuracy on new images."""
-        sizes = self.sizes[self.sizes > 0]
-        trials = self.trials or len(sizes) ** 2 / (1 / sizes).sum()
+        trials = self.trials or balanced_size(self.sizes)
         low, _ = agresti_coull(self.accuracy / 100, trials)
         _, high = agresti_coull(min(self.accuracy + self.allowance, 100) / 100, trials)
         return low, high

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from partwhole.core.arrays import Floats, Ints, Pixels
-from partwhole.ommer.hierarchy import Tree
+
+if TYPE_CHECKING:
+    from partwhole.ommer.hierarchy import Tree
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +65,20 @@ class CompositionExplanation:
     image: Pixels
     curves: Sequence[Floats]
     seeds: Floats
-    tree: Tree
+    tree: "Tree"
     positions: Floats
     weights: Floats
     centre: Floats
+
+
+Explanation = CompositionExplanation | RegionExplanation
+
+
+@dataclass(frozen=True, eq=False)
+class RegionPicture:
+    """The regions of one image, as ``RegionExplanation`` describes them."""
+
+    names: Sequence[str]
+    image: Pixels
+    regions: Ints
+    box: Floats | None = None

@@ -58,9 +58,9 @@ def directions(vectors: Numbers) -> Floats:
     return unit_length(flat[:, ::stride].astype(np.float32)).astype(np.float16)
 
 
-def nearest_cosine(vectors: Floats, known: Floats) -> Floats:
-    """The familiarity by distance: the cosine to the nearest of the ``known`` directions."""
-    return (directions(vectors).astype(np.float32) @ known.astype(np.float32).T).max(axis=1)
+def nearest_cosine(vectors: Numbers, training: Floats) -> Floats:
+    """The familiarity by distance: the cosine to the nearest of the ``training`` directions."""
+    return (directions(vectors).astype(np.float32) @ training.astype(np.float32).T).max(axis=1)
 
 
 def fit_threshold(held_out: Floats, truth: GroupedLabels) -> float:

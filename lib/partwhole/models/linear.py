@@ -1,230 +1,111 @@
-"""What the classifiers that end in a linear SVM have in common."""
+"""A linear model, whose score is a sum over an image's regions."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, Self
+from dataclasses import dataclass, field
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
-from scipy.special import softmax
 
-from partwhole.core.arrays import Bools, Floats, Ints, Numbers, Pixels
-from partwhole.core.parallel import map_in_turn, spans, workers
-from partwhole.learning.calibration import fit_scaling
-from partwhole.learning.groups import GroupedLabels
-from partwhole.learning.held_out import FOLDS, trial_splits
-from partwhole.learning.svm import fit_weights
-from partwhole.learning.tuning import Settings, tune
-from partwhole.models.base import ImageClassifier
-from partwhole.models.explanations import RegionExplanation
+from partwhole.core.arrays import Floats, Ints, Numbers, Pixels
+from partwhole.core.resizing import resize
+from partwhole.core.specimen import Groups, Item
+from partwhole.learning.tuning import Settings
+from partwhole.models.explanations import RegionExplanation, RegionPicture
 from partwhole.models.familiarity import directions, lead_over_mean, nearest_cosine
-from partwhole.ommer.scene import prepare
+from partwhole.models.model import Model, Representation, Scores
 
-IN_FLIGHT = 256  # images whose vectors are in memory at once while they are scored
 FAINTEST_SHOWN = 0.2  # a pixel with less weight in every region is shown in none
 
 
-class Judged(NamedTuple):
-    """What each region adds to each class, (images, regions, classes), and the familiarities."""
-
-    region_scores: Floats
-    familiarity: Floats
-
-    @classmethod
-    def join(cls, batches: Sequence[Self]) -> Self:
-        """The images of several, one after the other."""
-        return cls(*map(np.concatenate, zip(*batches, strict=True)))
+class RegionRepresentation(Representation, Protocol):
+    """A representation whose ``vectors`` are (images, regions, length)."""
 
     @property
-    def scores(self) -> Floats:
-        """(images, classes)."""
-        return self.region_scores.sum(axis=1, dtype=float)
+    def shape(self) -> tuple[int, int]:
+        """The number of regions, and the length of each one's vector."""
+
+    @property
+    def part_regions(self) -> range:
+        return range(self.shape[0])
+
+    def picture(self, item: Any, part_names: Sequence[str] | None) -> RegionPicture:
+        """Where its regions lie in one image."""
+
+
+RegionsT = TypeVar("RegionsT", bound=RegionRepresentation)
 
 
 @dataclass(frozen=True, eq=False)
-class LinearModel:
-    """What training learns.
+class LinearHead:
+    """What an SVM has learned.
 
-    ``representation.vectors`` gives (images, regions, length), and ``weights`` is (regions x
-    length, classes). ``softmax(sharpness * scores)`` is the confidence. ``offsets``, if any, is
-    (regions, classes). ``known``, if any, has the training images' directions, by which it judges
-    familiarity. ``settings`` are those that cross-validation chose, and are not stored.
+    Parameters
+    ----------
+    weights : (regions x length, classes) array
+    offsets : (regions, classes) array, optional
+    training_directions : (training images, values) array, optional
+        With them, an image's familiarity is the cosine to the nearest.
+    inverse_temperature : float
+        ``fit_head`` leaves it at one, and ``fit`` calibrates it.
+    settings : dict
+        Those that cross-validation chose. They are not stored.
     """
 
-    representation: Any
     weights: Floats
-    sharpness: float
     offsets: Floats | None = None
-    known: Floats | None = None
+    training_directions: Floats | None = None
+    inverse_temperature: float = 1.0
     settings: Settings = field(default_factory=dict)
 
-    def check(self, classes: int) -> None:
-        """Raise ValueError unless the arrays fit each other, and so many classes."""
-        regions, length = self.representation.shape
-        kept = directions(np.zeros((1, regions, length))).size
-        if not (
-            self.weights.shape == (regions * length, classes)
-            and (self.offsets is None or self.offsets.shape == (regions, classes))
-            and (self.known is None or self.known.shape[1:] == (kept,))
-        ):
-            raise ValueError(f"its weights do not fit its regions and its {classes} classes")
-
-    def score_vectors(self, vectors: Floats) -> Floats:
-        """What each region adds to each class's score, (images, regions, classes)."""
+    def score(self, vectors: Numbers) -> Scores:
+        """What each region adds to each class's score, and each image's familiarity."""
         _, regions, length = vectors.shape
         weights = self.weights.reshape(regions, length, -1)
         scores = np.stack([vectors[:, r] @ weights[r] for r in range(regions)], axis=1)
-        return scores if self.offsets is None else scores + self.offsets
-
-    def judge_vectors(self, vectors: Floats) -> Judged:
-        """``score_vectors``, with each image's familiarity."""
-        scores = self.score_vectors(vectors)
-        if self.known is None:
-            return Judged(scores, lead_over_mean(scores.sum(axis=1, dtype=float)))
-        return Judged(scores, nearest_cosine(vectors, self.known))
-
-    def judge(self, items: Sequence[Any]) -> Judged:
-        """``judge_vectors`` of the items' vectors."""
-        batches = (self.representation.vectors(items[s]) for s in spans(len(items), IN_FLIGHT))
-        return Judged.join([self.judge_vectors(batch) for batch in batches])
+        if self.offsets is not None:
+            scores = scores + self.offsets
+        if self.training_directions is None:
+            return Scores(scores, lead_over_mean(scores.sum(axis=1, dtype=float)))
+        return Scores(scores, nearest_cosine(vectors, self.training_directions))
 
 
-def centred_offsets(weights: Floats, bias: Floats, mean: Floats) -> Floats:
-    """Share a bias out among the regions, so that each adds the same for the ``mean`` vector."""
+def head_with_bias(
+    weights: Floats, bias: Floats, vectors: Numbers, settings: Settings
+) -> LinearHead:
+    """The bias is shared out, so that every region adds the same for the mean training vector."""
+    mean = vectors.mean(axis=0, dtype=np.float32)
     of_mean = (mean[:, None] @ weights.reshape(*mean.shape, -1))[:, 0]
-    return ((bias + of_mean.sum(axis=0)) / len(mean) - of_mean).astype(np.float32)
+    offsets = (bias + of_mean.sum(axis=0)) / len(mean) - of_mean
+    return LinearHead(weights, offsets.astype(np.float32), directions(vectors), settings=settings)
 
 
-def fit_without_bias(
-    representation: Any, vectors: Numbers, truth: GroupedLabels, penalty: float, seed: int
-) -> LinearModel:
-    """Xie's SVM. Where the classes differ in size, held-out scores give each an offset too."""
-    flat = vectors.reshape(len(truth), -1)
-    weights = fit_weights(flat, truth.labels, penalty)
-    if not truth.is_uneven:
-        return LinearModel(representation, weights, sharpness=1)
+class LinearModel(Model[RegionsT, LinearHead]):
+    """Regions' vectors, and an SVM on them."""
 
-    def learner(_: Settings, train: Bools) -> Floats:
-        return flat[~train] @ fit_weights(flat[train], truth.labels[train], penalty)
+    def check(self, classes: int) -> None:
+        regions, length = self.representation.shape
+        kept = directions(np.zeros((1, regions, length))).size
+        head = self.head
+        if not (
+            head.weights.shape == (regions * length, classes)
+            and (head.offsets is None or head.offsets.shape == (regions, classes))
+            and (head.training_directions is None or head.training_directions.shape[1:] == (kept,))
+        ):
+            raise ValueError(f"its weights do not fit its regions and its {classes} classes")
 
-    regions = vectors.shape[1]
-    offsets = np.tile(tune(learner, {}, truth, seed).offsets / regions, (regions, 1))
-    return LinearModel(representation, weights, sharpness=1, offsets=offsets.astype(np.float32))
-
-
-@dataclass(frozen=True, eq=False)
-class RegionPicture:
-    """The regions of one image, as ``RegionExplanation`` describes them."""
-
-    names: Sequence[str]
-    image: Pixels
-    regions: Ints
-    box: Floats | None = None
-
-
-class LinearClassifier(ImageClassifier):
-    """A classifier whose score is a sum over regions."""
-
-    model_: LinearModel
-    _trial_folds = FOLDS
-
-    def _fit_vectors(self, items: Sequence[Any], seed: int) -> tuple[Any, Any]:
-        """All of ``fit`` that sees no label: the representation, and the items' vectors."""
-        raise NotImplementedError
-
-    def _fit_scorer(
-        self, representation: Any, vectors: Any, truth: GroupedLabels, seed: int
-    ) -> LinearModel:
-        """The rest of ``fit``, as far as the scores need it. Its confidence is meaningless."""
-        raise NotImplementedError
-
-    def _held_vectors(
-        self, representation: Any, items: Sequence[Any], vectors: Any, train: Bools, seed: int
-    ) -> Any:
-        """The vectors of the items outside ``train``, as if those were new photographs."""
-        return vectors[~train]
-
-    def _learn(self, items: list[Any], truth: GroupedLabels, seed: int) -> None:
-        representation, vectors = self._fit_vectors(items, seed)
-
-        def trial(train: Bools) -> Judged:
-            model = self._fit_scorer(representation, vectors[train], truth[train], seed)
-            held = self._held_vectors(representation, items, vectors, train, seed)
-            return model.judge_vectors(held)
-
-        splits = trial_splits(truth, seed, self._trial_folds)
-        judged = Judged.join(map_in_turn(trial, splits, "testing on held-out images"))
-        held_truth = truth[np.concatenate([np.flatnonzero(~train) for train in splits])]
-        sharpness = fit_scaling(judged.scores, held_truth).sharpness
-        posteriors = softmax(sharpness * judged.scores, axis=1)
-        scorer = self._fit_scorer(representation, vectors, truth, seed)
-        self.model_ = replace(scorer, sharpness=sharpness)
-        self._note_held_out(posteriors, judged.familiarity, held_truth)
-
-    def _picture(self, item: Any) -> RegionPicture:
-        raise NotImplementedError
-
-    def _part_regions(self) -> range:
-        """The regions that are parts or places of an object, and so can tell two classes apart."""
-        return range(self.model_.representation.shape[0])
-
-    def _judged(self, X: Sequence[Any]) -> Judged:
-        items = self._asked(X)
-        with workers(self.n_jobs):
-            return self.model_.judge(items)
-
-    def _judge(self, X: Sequence[Any]) -> tuple[Floats, Floats]:
-        judged = self._judged(X)
-        return softmax(judged.scores * self.model_.sharpness, axis=1), judged.familiarity
-
-    def transform(self, X: Sequence[Any]) -> Floats:
-        """The vectors that the SVM sees.
-
-        Returns
-        -------
-        (images, regions x length) float32 array
-            Each region's vector, one after the other.
-        """
-        items = self._asked(X)
-        with workers(self.n_jobs):
-            vectors = self.model_.representation.vectors(items)
-        return vectors.reshape(len(items), -1).astype(np.float32, copy=False)
-
-    def decision_function(self, X: Sequence[Any]) -> Floats:
-        """The SVM's scores.
-
-        Returns
-        -------
-        (images, classes) array
-            In the order of ``classes_``. With two classes it is (images,), the second's alone.
-        """
-        scores = self._judged(X).scores
-        return scores[:, 1] if scores.shape[1] == 2 else scores
-
-    def predict_proba(self, X: Sequence[Any]) -> Floats:
-        """A softmax of the scores, calibrated on training images. This is ours, not a paper's.
-
-        Returns
-        -------
-        (images, classes) array
-            Each row sums to one.
-        """
-        return self._judge(X)[0]
-
-    def explain(self, item: Any) -> RegionExplanation:
-        """One image's regions, and what each adds to the answer."""
-        items = self._asked([item])
-        with workers(1):
-            (scores,) = self.model_.judge(items).region_scores
-            picture = self._picture(items[0])
+    def explain(
+        self, item: Item, classes: Sequence[Any], part_names: Sequence[str] | None
+    ) -> RegionExplanation:
+        (scores,) = self.score([item]).by_region
+        picture = self.representation.picture(item, part_names)
         second, best = np.argsort(scores.sum(axis=0, dtype=float))[-2:]
-        classes = self.classes_.tolist()
         leads = scores[:, best] - scores[:, second]
         return RegionExplanation(
             classes[best], classes[second], scores=scores, leads=leads, **vars(picture)
         )
 
 
-def region_names(part_names: Sequence[str] | None, groups: Sequence[Sequence[int]]) -> list[str]:
+def region_names(part_names: Sequence[str] | None, groups: Groups) -> list[str]:
     """A name for each group of parts."""
 
     def name(part: int) -> str:
@@ -240,7 +121,7 @@ def strongest_regions(
 
     ``members`` gives each region's weight (regions, M) at rows and columns (M, 2) of ``pixels``.
     """
-    image = prepare(pixels)
+    image = resize(pixels)
     scale = max(image.shape[:2]) / max(pixels.shape[:2])
     places = np.indices(image.shape[:2], np.float32).reshape(2, -1).T
     weights = members(places / np.float32(scale))

@@ -1,41 +1,33 @@
 """Cross-validation of any of the classifiers, which repeats only the work that it must.
 
-``sharing`` says for each method what its folds have in common. The images' classes never are.
+A classifier's ``shared_by_folds`` says what its folds have in common. The labels never are.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
-from itertools import compress
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import softmax
-from sklearn.base import clone
 
 from partwhole.core.arrays import Bools, Floats, Ints
 from partwhole.core.errors import InputError
-from partwhole.core.parallel import map_in_turn, workers
-from partwhole.core.specimen import Specimen
-from partwhole.learning.calibration import fit_scaling
+from partwhole.core.parallel import workers
+from partwhole.learning.calibration import fit_temperature
 from partwhole.learning.groups import GroupedLabels
-from partwhole.learning.held_out import FOLDS
-from partwhole.models.base import SMALLEST_CLASS, ImageClassifier, check_independent, image_list
+from partwhole.learning.held_out import FOLDS, out_of_fold
+from partwhole.models.base import ImageClassifier
 from partwhole.models.decisions import Decisions
 from partwhole.models.estimate import Estimate
-from partwhole.models.linear import Judged, LinearClassifier, RegionPicture
+from partwhole.models.explanations import RegionPicture
+from partwhole.models.fold_learners import FoldLearners
+from partwhole.models.inputs import SMALLEST_CLASS, check_independent
 from partwhole.models.misfiles import likely_misfiled, rank_suspects
-from partwhole.part_finding.classifier import PartFindingClassifier
-from partwhole.part_finding.representation import bare, has_points
-from partwhole.pretrained.classifier import PretrainedClassifier
-from partwhole.xie.classifier import PartMatchingClassifier
+from partwhole.models.model import Scores
 
 CURVE_SHARES = (0.25, 0.5, 0.75)  # of a fold's training groups
-_LEAST_POSTERIOR = 1e-12
-
-# Learns from these of a fold's training images. Returns the model, and its view of the held-out.
-_Learner = Callable[[Bools], tuple[Any, Judged]]
 
 
 class CurvePoint(NamedTuple):
@@ -46,7 +38,7 @@ class CurvePoint(NamedTuple):
 
 
 def _calibrated(scores: Floats, truth: GroupedLabels) -> Floats:
-    return softmax(fit_scaling(scores, truth).sharpness * scores, axis=1)
+    return softmax(fit_temperature(scores, truth).inverse_temperature * scores, axis=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,11 +111,10 @@ class Validation:
     @property
     def part_regions(self) -> range:
         """The regions that are parts or places of an object. Some methods have none."""
-        model = self.models[0]
-        return model._part_regions() if isinstance(model, LinearClassifier) else range(0)
+        return self.models[0].model_.representation.part_regions
 
     def mistakes(self) -> Ints:
-        """The images that were named wrongly, from the one whose own class lay farthest behind."""
+        """The misclassified images, from the one whose own class lay farthest behind."""
         scores = self.scores
         behind = scores.max(axis=1) - scores[np.arange(len(scores)), self.labels]
         wrong = np.flatnonzero(self.answers != self.labels)
@@ -135,35 +126,10 @@ class Validation:
 
     def picture(self, image: int) -> RegionPicture:
         """An image's regions, as the model that held it out placed them."""
+        fitted = self.models[self.folds[image]]
+        part_names = getattr(fitted, "part_names", None)
         with workers(1):
-            picture: RegionPicture = self.models[self.folds[image]]._picture(self.asked[image])
-        return picture
-
-
-def sharing(estimator: ImageClassifier) -> str:
-    """What the folds of this method have in common, in words."""
-    if isinstance(estimator, PartFindingClassifier):
-        return (
-            "The folds share nothing: each learns its own finder, vocabularies and classifier. "
-            "Held-out images are shown bare, without their boxes and points."
-        )
-    if isinstance(estimator, PretrainedClassifier):
-        return (
-            "The folds share the frozen network. Each learns its own classifier and, from marks, "
-            "its own finder. Held-out images are shown bare."
-        )
-    if isinstance(estimator, PartMatchingClassifier):
-        return (
-            "The folds share the codebook and the groups of parts, which are learned once from all "
-            "the images and their marks, without their classes. Held-out images keep their boxes "
-            "and points, since this method always needs them."
-        )
-    if isinstance(estimator, LinearClassifier):
-        return (
-            "The folds share the vocabularies, which are learned once from all the images, without "
-            "their classes. Each fold learns its own classifier."
-        )
-    return "The folds share nothing that is learned: each has its own codebook and classifiers."
+            return fitted.model_.representation.picture(self.asked[image], part_names)
 
 
 def _deal(classes: NDArray[Any], truth: GroupedLabels, folds: int | None, seed: int) -> Ints:
@@ -197,67 +163,8 @@ def _thinned(train: Bools, truth: GroupedLabels, share: float, seed: int) -> Boo
     return thinned
 
 
-def learns_finder(estimator: Any, items: Sequence[Any]) -> bool:
-    """Whether it learns from the items' marks to find what a new image will not have marked."""
-    if isinstance(estimator, PretrainedClassifier):
-        return any(isinstance(item, Specimen) for item in items)
-    return isinstance(estimator, PartFindingClassifier)
-
-
-class _Learners:
-    """For each fold, a learner that has done all the work which needs no label."""
-
-    def __init__(
-        self, estimator: Any, items: list[Any], y: ArrayLike, groups: ArrayLike | None
-    ) -> None:
-        self.estimator = estimator
-        self.items = items
-        self.classes, self.truth, self.seed = estimator._encode(items, y, groups)
-        self.learns_from_marks = learns_finder(estimator, items)
-        self.asked = list(map(bare, items)) if self.learns_from_marks else items
-
-    def prepare(self, splits: Sequence[Bools]) -> None:
-        """Do what all folds share, and refuse folds of which one would have no marks."""
-        marked = np.array(list(map(has_points, self.items)))
-        if self.learns_from_marks and not all(marked[train].any() for train in splits):
-            raise InputError("one fold holds out every image that has points; mark a few more")
-        if isinstance(self.estimator, LinearClassifier) and not self.learns_from_marks:
-            self._shared = self.estimator._fit_vectors(self.items, self.seed)
-
-    def of_fold(self, train: Bools) -> _Learner:
-        """The learner of one fold."""
-        asked = list(compress(self.asked, ~train))
-        if not isinstance(self.estimator, LinearClassifier):
-            return partial(self._refit, asked)
-        if self.learns_from_marks:
-            training = list(compress(self.items, train))
-            representation, known = self.estimator._fit_vectors(training, self.seed)
-            held = representation.vectors(asked)
-            return partial(self._refit_svm, representation, train, known, held)
-        representation, vectors = self._shared
-        everything = np.ones_like(train)
-        return partial(self._refit_svm, representation, everything, vectors, vectors[~train])
-
-    def _refit(self, asked: list[Any], train: Bools) -> tuple[Any, Judged]:
-        own = self.truth[train]
-        model = clone(self.estimator)
-        model.fit(list(compress(self.items, train)), self.classes[own.labels], own.groups)
-        posteriors, familiarity = model._judge(asked)
-        return model, Judged(np.log(posteriors + _LEAST_POSTERIOR)[:, None], familiarity)
-
-    def _refit_svm(
-        self, representation: Any, described: Bools, vectors: Any, held: Any, train: Bools
-    ) -> tuple[Any, Judged]:
-        """``vectors`` are those of the ``described`` images, which include ``train``."""
-        model = clone(self.estimator)
-        own = vectors[train[described]]
-        model.model_ = model._fit_scorer(representation, own, self.truth[train], self.seed)
-        model.classes_ = self.classes
-        return model, model.model_.judge_vectors(held)
-
-
 def cross_validate(
-    estimator: ImageClassifier,
+    estimator: ImageClassifier[Any, Any],
     X: Sequence[Any],
     y: ArrayLike,
     folds: int | None = None,
@@ -276,43 +183,41 @@ def cross_validate(
         By default five, or four if a class has only four independent images.
     shares : sequence of float
         For a learning curve, the classifier also learns from these shares of each fold's training
-        groups. A linear method keeps the fold's vocabularies and finder for that.
+        groups. A linear method keeps the fold's first half for that.
 
     Returns
     -------
     Validation
     """
     with workers(estimator.n_jobs):
-        learners = _Learners(estimator, image_list(X), y, groups)
-        truth, seed = learners.truth, learners.seed
-        dealt = _deal(learners.classes, truth, folds, seed)
+        data = estimator.training_data(X, y, groups)
+        _, classes, truth, seed = data
+        dealt = _deal(classes, truth, folds, seed)
         splits = [dealt != fold for fold in np.unique(dealt)]
-        learners.prepare(splits)
+        learners = FoldLearners(estimator, data, splits)
 
         def mean_size(share: float) -> float:
             return float(np.mean([truth[_thinned(t, truth, share, seed)].sizes for t in splits]))
 
         # Small classes make several shares into the same images. The largest stands for them all.
         by_size = {mean_size(share): share for share in sorted({*shares, 1.0})}
+        models = []
 
-        def run_fold(train: Bools) -> tuple[Any, list[Judged]]:
+        def score_others(train: Bools) -> Iterable[tuple[Any, ...]]:
+            """For each held-out image, its scores at each size."""
             learn = learners.of_fold(train)
-            judged = []
+            at_each_size = []
             for share in by_size.values():
-                model, own = learn(_thinned(train, truth, share, seed))
-                judged.append(own)
-            return model, judged
+                fitted, scores = learn(_thinned(train, truth, share, seed))
+                at_each_size.append(scores.by_image())
+            models.append(fitted)
+            return zip(*at_each_size, strict=True)
 
-        results = map_in_turn(run_fold, splits, "testing on held-out images")
+        by_image = out_of_fold(score_others, splits, "testing on held-out images")
 
-    models, by_fold = zip(*results, strict=True)
-    order = np.argsort(np.argsort(dealt, kind="stable"))
-    by_share = [Judged.join(each) for each in zip(*by_fold, strict=True)]
+    at_each_size = [Scores.stack(images) for images in zip(*by_image, strict=True)]
     curve = [
-        CurvePoint(size, Estimate.of_posteriors(_calibrated(each.scores[order], truth), truth))
-        for size, each in zip(by_size, by_share, strict=True)
+        CurvePoint(size, Estimate.of_posteriors(_calibrated(scores.total, truth), truth))
+        for size, scores in zip(by_size, at_each_size, strict=True)
     ]
-    region_scores, familiarity = (each[order] for each in by_share[-1])
-    return Validation(
-        learners.classes, truth, dealt, region_scores, familiarity, curve, learners.asked, [*models]
-    )
+    return Validation(classes, truth, dealt, *at_each_size[-1], curve, learners.test_items, models)

@@ -6,11 +6,13 @@ from partwhole.ommer.coupling import couple
 from partwhole.ommer.discriminant import fit_discriminants
 from partwhole.ommer.grouping import group_curves
 from partwhole.ommer.hierarchy import Tree, grow_trees
+from partwhole.ommer.merge_score import Candidates, log_odds
 from partwhole.ommer.patches import patch_histograms, soft_assign
 from partwhole.ommer.shape import centre_weights, combine, parzen_densities
 
 __all__ = [
     "Calibration",
+    "Candidates",
     "Tree",
     "calibrate",
     "centre_weights",
@@ -20,6 +22,7 @@ __all__ = [
     "group_curves",
     "grow_trees",
     "learn_codebook",
+    "log_odds",
     "parzen_densities",
     "patch_histograms",
     "soft_assign",

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import log_softmax
 
 from partwhole.core.arrays import Floats, Ints
+from partwhole.learning.calibration import Bounds, fit_softmax
 from partwhole.ommer.shape import combine, composition_counts, sum_by_image
 
 _FLOORS = tuple(10.0**-digits for digits in range(2, 9))
@@ -25,25 +24,16 @@ def _floored(logs: Floats, floor: float) -> Floats:
 def _fit_powers(
     terms: Floats,
     labels: Ints,
-    bounds: Sequence[tuple[float, float | None]],
+    bounds: Sequence[Bounds],
     offsets: Floats | float = 0.0,
     weights: Floats | None = None,
 ) -> tuple[float, list[float]]:
     """The loss and the coefficients of a logistic regression on terms (samples, classes, k)."""
-    classes = terms.shape[1]
-    weights = np.ones((len(labels), 1)) if weights is None else weights[:, None] / weights.max()
-    count = weights.sum()
-    # Soft targets keep the powers finite when every held-out image is labelled right.
-    doubt = 1 / (count + 2)
-    targets = (1 - doubt) * (labels[:, None] == np.arange(classes)) + doubt / classes
-
-    def loss_and_slope(powers: Floats) -> tuple[float, Floats]:
-        logs = log_softmax(offsets + terms @ powers, axis=1)
-        slope = np.einsum("nc,nck->k", weights * (np.exp(logs) - targets), terms)
-        return -(weights * targets * logs).sum() / count, slope / count
-
-    fit = minimize(loss_and_slope, [_FIRST_POWER] * len(bounds), jac=True, bounds=bounds)
-    return fit.fun, fit.x.tolist()
+    counts = np.ones(len(labels)) if weights is None else weights / weights.max()
+    size = counts.sum()
+    start = [_FIRST_POWER] * len(bounds)
+    loss, powers = fit_softmax(terms, labels, counts / size, size, start, bounds, offsets)
+    return loss, powers.tolist()
 
 
 class Calibration(NamedTuple):
@@ -168,9 +158,3 @@ def fit_offset(whole: Floats, local: Floats, images: Ints, labels: Ints) -> Cali
         fits.append((loss, Calibration(whole_power, local_power, whole_power, floor)))
     _, best = min(fits)
     return best
-
-
-def fit_tempering(log_posterior: Floats, labels: Ints) -> float:
-    """The power that makes a posterior as sure as its answers on held-out images allow."""
-    _, (power,) = _fit_powers(log_posterior[..., None], labels, _ONE_POWER)
-    return power

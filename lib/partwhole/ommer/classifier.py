@@ -1,32 +1,29 @@
-"""The compositional hierarchy as a scikit-learn classifier, and its baseline."""
+"""The compositional hierarchy as a scikit-learn classifier."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, cast
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from partwhole.core.arrays import Floats
-from partwhole.core.parallel import spans, workers
 from partwhole.learning.groups import GroupedLabels
-from partwhole.models.base import ImageClassifier
+from partwhole.models.base import HeldOut, ImageClassifier, TrainingData
 from partwhole.models.explanations import CompositionExplanation
-from partwhole.ommer.model import fit_model
+from partwhole.ommer.merge_score import MergeScore
+from partwhole.ommer.model import CompositionalHead, CompositionalModel, posterior_scores
 from partwhole.ommer.patches import PATCH
-from partwhole.ommer.pipeline import fit_bags, kernel_features, whole_bags
-from partwhole.ommer.scene import find_base, prepare
+from partwhole.ommer.representation import SceneRepresentation, fit_scenes
+from partwhole.ommer.scene import Scene
 from partwhole.ommer.settings import WORDS, BagSettings, ShapeSettings, Variant
-from partwhole.ommer.stages import new_scenes, observation_stage, training_scenes
+from partwhole.ommer.training import fit_calibrated
 
-IN_FLIGHT = 960  # images whose compositions are in memory at once while they are recognised
 # Eq. 18 adds up a large class's advantage over all compositions, until no offset can undo it.
 MOST_UNEVEN = 3
 
 
-class CompositionalClassifier(ImageClassifier):
+class CompositionalClassifier(ImageClassifier[SceneRepresentation, CompositionalHead]):
     """Ommer, Sauter and Buhmann's compositional hierarchy (their eqs. 1-18).
 
     Two things in it are ours: the tree's leaves vote beside its local maxima, and the terms of
@@ -40,13 +37,16 @@ class CompositionalClassifier(ImageClassifier):
     ----------
     side : int or None
         Each image's longer side is scaled to this many pixels, since the method has one scale.
-        None keeps sizes up to 600 pixels, as the paper's rows do.
+        None keeps sizes up to 600 pixels, as the paper does.
     words : int
         The size of the codebook.
     temperature : float
         Of the Gibbs assignment to words (eq. 5).
     shift_width : float
         The width, in pixels, of the kernel on a composition's shift from the centre (eq. 17).
+    merge_score : callable, optional
+        Your own, in place of eqs. 10 and 12. It gets ``partwhole.ommer.Candidates``, and returns a
+        number for each. The pair with the highest is merged, and the local maxima vote.
     variant : optional
         For the book's controls. It is no part of the stable interface.
     n_jobs : int or None
@@ -63,6 +63,13 @@ class CompositionalClassifier(ImageClassifier):
     (2, 3)
     """
 
+    model_: CompositionalModel
+    model_type = CompositionalModel
+    shared_by_folds = (
+        "The folds share nothing that is learned: each has its own codebook and classifiers."
+    )
+    caches_folds = True
+
     def __init__(
         self,
         *,
@@ -70,6 +77,7 @@ class CompositionalClassifier(ImageClassifier):
         words: int = WORDS,
         temperature: float = BagSettings.temperature,
         shift_width: float = ShapeSettings.shift_width,
+        merge_score: MergeScore | None = None,
         variant: Variant | None = None,
         n_jobs: int | None = None,
         random_state: Any = 0,
@@ -78,6 +86,7 @@ class CompositionalClassifier(ImageClassifier):
         self.words = words
         self.temperature = temperature
         self.shift_width = shift_width
+        self.merge_score = merge_score
         self.variant = variant
         self.n_jobs = n_jobs
         self.random_state = random_state
@@ -86,89 +95,47 @@ class CompositionalClassifier(ImageClassifier):
         self._require("words", Integral, 2)
         self._require("temperature", Real, 1e-6)
         self._require("shift_width", Real, 1)
+        self._require_function("merge_score")
         if self.side is not None:
             self._require("side", Integral, PATCH)
 
-    def _settings(self) -> Variant:
-        """The variant, with the parameters in their places."""
+    @property
+    def settings(self) -> Variant:
+        """Every setting of the method: the variant, with the parameters in their places."""
         variant = self.variant or Variant()
-        bags = replace(variant.bags, temperature=self.temperature)
-        shape = replace(variant.shape, shift_width=self.shift_width)
-        return replace(variant, bags=bags, shape=shape)
+        return replace(
+            variant,
+            bags=replace(variant.bags, temperature=self.temperature),
+            grouping=replace(variant.grouping, merge_score=self.merge_score),
+            shape=replace(variant.shape, shift_width=self.shift_width),
+        )
 
-    def _learn(self, items: list[Any], truth: GroupedLabels, seed: int) -> None:
+    def fit_representation(self, X: Sequence[ArrayLike], seed: int) -> SceneRepresentation:
+        return self.fit_vectors(X, seed)[0]
+
+    def fit_vectors(
+        self, X: Sequence[ArrayLike], seed: int
+    ) -> tuple[SceneRepresentation, list[Scene]]:
+        settings = self.settings
+        return fit_scenes(X, self.side, self.words, settings, settings.leaves, seed)
+
+    def fit_head(
+        self,
+        representation: SceneRepresentation,
+        vectors: Sequence[Scene],
+        truth: GroupedLabels,
+        seed: int,
+    ) -> CompositionalHead:
+        return fit_calibrated(vectors, truth, self.settings, seed)[0]
+
+    def _fit_model(self, data: TrainingData) -> tuple[CompositionalModel, HeldOut]:
+        items, _, truth, seed = data
         used = truth.group_ranks(seed) < MOST_UNEVEN * truth.sizes.min()
-        images, settings = list(compress(items, used)), self._settings()
-        self.model_, held = fit_model(images, truth[used], self.side, self.words, settings, seed)
-        self._note_held_out(np.exp(held.scores), held.scores.max(axis=1), held.truth)
-
-    def predict_proba(self, X: Sequence[ArrayLike]) -> Floats:
-        """Eq. 18, after our calibration.
-
-        Returns
-        -------
-        (images, classes) array
-            In the order of ``classes_``. Each row sums to one.
-        """
-        images = self._asked(X)
-        with workers(self.n_jobs):
-            batches = (images[span] for span in spans(len(images), IN_FLIGHT))
-            logs = [self.model_.recognise(batch).log_posterior for batch in batches]
-        return np.exp(np.vstack(logs))
+        images: list[Any] = list(compress(items, used))
+        representation, scenes = self.fit_vectors(images, seed)
+        head, logs, held_out = fit_calibrated(scenes, truth[used], self.settings, seed)
+        return CompositionalModel(representation, head), HeldOut(posterior_scores(logs), held_out)
 
     def explain(self, image: ArrayLike) -> CompositionExplanation:
         """One image's curves, tree and centre, with the answer that they give."""
-        (given,) = self._asked([image])
-        pixels = prepare(given, self.model_.side)
-        with workers(1):
-            seen = self.model_.recognise([pixels])
-        base = find_base(pixels)
-        (logs,) = seen.log_posterior
-        return CompositionExplanation(
-            label=self.classes_.tolist()[logs.argmax()],
-            confidence=float(np.exp(logs.max())),
-            image=pixels,
-            curves=base.curves,
-            seeds=base.seeds,
-            tree=seen.trees[0],
-            positions=seen.chosen.positions,
-            weights=seen.evidence.weights,
-            centre=seen.evidence.centres[0],
-        )
-
-
-class BagClassifier(ImageClassifier):
-    """The paper's baseline (section 4.1): the whole image's bag, with no composition."""
-
-    def __init__(
-        self,
-        *,
-        words: int = WORDS,
-        variant: Variant | None = None,
-        n_jobs: int | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.words = words
-        self.variant = variant
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-
-    def _settings(self) -> Variant:
-        return self.variant or Variant()
-
-    def _learn(self, items: list[Any], truth: GroupedLabels, seed: int) -> None:
-        """The codebook, and P(c | g^I)."""
-        settings = self._settings()
-        patches = observation_stage(items, None, settings.histograms, None)
-        temperature = settings.bags.temperature
-        self.codebook_, scenes = training_scenes(patches, self.words, temperature, seed)
-        self.posterior_ = fit_bags(scenes, truth.labels, settings.bags)
-
-    def predict_proba(self, X: Sequence[ArrayLike]) -> Floats:
-        """P(c | g^I), as (images, classes)."""
-        settings = self._settings()
-        with workers(self.n_jobs):
-            patches = observation_stage(self._asked(X), None, settings.histograms, None)
-            scenes = new_scenes(patches, self.codebook_, settings.bags.temperature)
-            features = kernel_features(whole_bags(scenes), settings.bags.gamma)
-            return np.exp(self.posterior_.log_posterior(features))
+        return cast(CompositionExplanation, self._predictor().explain(image))

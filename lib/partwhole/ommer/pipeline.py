@@ -9,9 +9,9 @@ import numpy as np
 
 from partwhole.core.arrays import Floats, Ints
 from partwhole.core.parallel import map_threads, spans
-from partwhole.ommer.coupling import class_log_odds
 from partwhole.ommer.discriminant import Discriminants, fit_discriminants
 from partwhole.ommer.hierarchy import Tree, grow_trees, pairs, singles
+from partwhole.ommer.merge_score import Candidates, log_odds, score_candidates
 from partwhole.ommer.scene import Scene
 from partwhole.ommer.settings import BagSettings, GroupingSettings, Nodes, ShapeSettings
 from partwhole.ommer.shape import centre_weights, parzen_densities, sum_by_image
@@ -101,12 +101,12 @@ def top_down(
 ) -> list[Tree]:
     """Each scene's hierarchy, by the log-odds of its label (eq. 10) or of any class (eq. 12)."""
 
-    def score(span: slice, asked: list[Floats]) -> Floats:
-        found = compose(scenes[span], asked, settings)
+    def score(span: slice, shares: list[Floats]) -> Floats:
+        found = compose(scenes[span], shares, settings)
         logs = posterior.log_posterior(kernel_features(found.bags, settings.gamma))
-        return class_log_odds(
-            logs, logs.argmax(axis=1) if labels is None else labels[span][found.images]
-        )
+        classes = logs.argmax(axis=1) if labels is None else labels[span][found.images]
+        candidates = Candidates(logs, classes, found.bags, found.positions, found.shares)
+        return score_candidates(settings.merge_score or log_odds, candidates)
 
     def grow(span: slice) -> list[Tree]:
         leaves = [scene.leaves for scene in scenes[span]]
@@ -173,10 +173,10 @@ class ShapeModel:
     settings: ShapeSettings
     whole: Discriminants
     local: Discriminants
-    known_parts: Floats
-    known_wholes: Floats
-    known_images: Ints
-    known_labels: Ints
+    training_parts: Floats
+    training_wholes: Floats
+    training_images: Ints
+    training_labels: Ints
 
     def evidence(self, scenes: Sequence[Scene], chosen: Compositions) -> Evidence:
         """Find each scene's centre, and ask both classifiers."""
@@ -186,13 +186,14 @@ class ShapeModel:
         context = kernel_features(wholes, self.settings.window)
 
         def term(c: int) -> Floats:
-            own = self.known_labels[self.known_images] == c
-            known = self.known_parts[own], self.known_wholes[self.known_images[own]]
-            chances = np.exp(whole[chosen.images, c])
-            asked = chances > NEGLIGIBLE
+            own = self.training_labels[self.training_images] == c
+            training = self.training_parts[own], self.training_wholes[self.training_images[own]]
+            probabilities = np.exp(whole[chosen.images, c])
+            counted = probabilities > NEGLIGIBLE
             densities = np.zeros(len(parts))
-            densities[asked] = parzen_densities(parts[asked], context, *known, chosen.images[asked])
-            return densities * chances
+            images = chosen.images[counted]
+            densities[counted] = parzen_densities(parts[counted], context, *training, images)
+            return densities * probabilities
 
         inner_sums = np.sum(map_threads(term, range(whole.shape[1])), axis=0)
         centres, weights = _centres(chosen, inner_sums, len(scenes))

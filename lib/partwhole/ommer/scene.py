@@ -2,18 +2,17 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from partwhole.core.arrays import Arrays, Floats, Ints, Pixels, as_rgb
+from partwhole.core.arrays import Arrays, Floats, Ints, Pixels
+from partwhole.core.resizing import resize
 from partwhole.features.codebook import learn_codebook, nearest_word
 from partwhole.ommer.base import BaseCompositions, base_compositions, interest_points
 from partwhole.ommer.edges import canny
 from partwhole.ommer.grouping import group_curves
 from partwhole.ommer.hierarchy import Leaves
 from partwhole.ommer.patches import (
-    PATCH,
     Histograms,
     bag,
     nearest_patches,
@@ -22,22 +21,10 @@ from partwhole.ommer.patches import (
     soft_assign,
 )
 
-LONGEST_SIDE = 600  # a departure: 103 of Caltech-101's images are larger, up to 3,999 pixels
-
-
-def prepare(image: ArrayLike, side: int | None = None) -> Pixels:
-    """Scale the longer side to ``side``, or only shrink a huge image. One patch always fits."""
-    pixels = as_rgb(image)
-    longest = max(pixels.shape[:2])
-    scale = (side or min(longest, LONGEST_SIDE)) / longest
-    height, width = (max(round(n * scale), PATCH) for n in pixels.shape[:2])
-    how = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
-    return np.asarray(cv2.resize(pixels, (width, height), interpolation=how), np.uint8)
-
 
 def describe(image: ArrayLike, settings: Histograms, side: int | None = None) -> Arrays:
     """Every patch's histograms, in half precision."""
-    pixels = prepare(image, side)
+    pixels = resize(image, side)
     histograms = patch_histograms(pixels, settings).astype(np.float16)
     return {"histograms": histograms, "shape": np.array(pixels.shape[:2])}
 
@@ -56,14 +43,14 @@ def find_base(pixels: Pixels) -> BaseCompositions:
 
 def curve_leaves(image: ArrayLike, side: int | None = None) -> Arrays:
     """Each patch's base compositions as a bit mask, and how many of those are curves."""
-    pixels = prepare(image, side)
+    pixels = resize(image, side)
     base = find_base(pixels)
     return {"masks": _leaf_masks(base.patches, pixels.shape), "curves": np.array(len(base.curves))}
 
 
 def cluster_leaves(image: ArrayLike, count: int = 8, side: int | None = None) -> Arrays:
     """A control of ours, with no curves: the patches that lie on edges, clustered by position."""
-    pixels = prepare(image, side)
+    pixels = resize(image, side)
     patches = nearest_patches(np.argwhere(canny(pixels)), pixels.shape)
     leaves = []
     if len(patches):

@@ -8,6 +8,7 @@ Every kernel on bags is exp(-gamma * |sqrt(g) - sqrt(g')|^2).
 from dataclasses import dataclass, field
 from typing import Literal
 
+from partwhole.ommer.merge_score import MergeScore
 from partwhole.ommer.patches import Histograms
 
 WORDS = 200
@@ -30,6 +31,7 @@ class GroupingSettings:
 
     ``mixture`` is the bag of a merged pair: equal "halves", or eq. 7 on the "union" of patches.
     ``strategy`` is the paper's "greedy", or our control "random".
+    ``merge_score`` is a user's, in place of the paper's.
     """
 
     gamma: float = 1.0
@@ -38,6 +40,7 @@ class GroupingSettings:
     rank: int | None = 384
     mixture: str = "halves"
     strategy: str = "greedy"
+    merge_score: MergeScore | None = None
 
 
 @dataclass(frozen=True)
@@ -87,16 +90,3 @@ class Variant:
     training_trees: Literal["seen", "unseen", "unlabelled"] = "seen"
     retrained: bool = True
     calibration: Literal["none", "offset", "repair", "powers", "local"] = "repair"
-
-
-# The most literal choice of nodes, under settings that had only a short search. Models of format 1
-# follow it, and the comparison of readings starts from it.
-FIRST_READING = Variant(
-    grouping=GroupingSettings(gamma=1.0, ridge=0.3, sharpness=0.4, rank=384, mixture="halves"),
-    shape=ShapeSettings(
-        window=0.1, part_gamma=1.0, whole_gamma=0.05, shift_width=80.0, ridge=1.0, sharpness=1.0
-    ),
-    nodes="maxima",
-    training_trees="seen",
-    calibration="repair",
-)

@@ -7,58 +7,35 @@ from itertools import compress
 from numbers import Integral, Real
 from typing import Any
 
-from partwhole.core.arrays import Bools, Ints, as_rgb
-from partwhole.core.errors import InputError
+from partwhole.core.arrays import Bools, Ints, Numbers
 from partwhole.core.parallel import map_in_turn
 from partwhole.core.runner import once
-from partwhole.core.specimen import Specimen
+from partwhole.core.specimen import Groups, Item, Specimen, bare, has_points
 from partwhole.features.channels import Channel, choose_channels
 from partwhole.features.descriptor import Descriptor
 from partwhole.features.fisher import SPREAD
-from partwhole.features.mirror import mirror_regions
 from partwhole.learning.groups import GroupedLabels
-from partwhole.models.base import check_part_count, part_count
-from partwhole.models.linear import (
-    LinearClassifier,
-    LinearModel,
-    RegionPicture,
-    fit_without_bias,
-    region_names,
-    strongest_regions,
-)
+from partwhole.models.base import TrainingData
+from partwhole.models.inputs import keypoint_regions
+from partwhole.models.linear import LinearHead
+from partwhole.models.linear_classifier import LinearClassifier, fit_without_bias
 from partwhole.part_finding.pose import Locator, fit_locator
-from partwhole.part_finding.representation import (
-    COLOUR,
-    SHAPE,
-    Item,
-    PartRepresentation,
-    bare,
-    fit_encoder,
-    has_points,
-)
-from partwhole.xie.regions import Groups
+from partwhole.part_finding.representation import COLOUR, SHAPE, PartRepresentation, fit_encoder
 
 
 @dataclass(frozen=True)
 class FindingVariant:
-    """What the book's rows change in the method."""
+    """What the book's experiments change in the method."""
 
     channels: Sequence[Channel] = (SHAPE, COLOUR)
     power: bool = True
-    mean_pose: bool = False
-
-
-def marked_regions(marked: Sequence[Specimen], names: Sequence[str] | None) -> list[list[int]]:
-    """The regions of these specimens' parts. Without names, each part is its own."""
-    parts = part_count(marked, names)
-    return mirror_regions([str(part) for part in range(parts)] if names is None else names)
 
 
 def _fit_locator(items: Sequence[Item], regions: Groups, seed: int) -> Locator:
     return once(fit_locator, [item for item in items if isinstance(item, Specimen)], regions, seed)
 
 
-class PartFindingClassifier(LinearClassifier):
+class PartFindingClassifier(LinearClassifier[PartRepresentation]):
     """Part matching with Fisher vectors. It is ours, and needs annotations only for training.
 
     Each item of ``X`` is a bare image, a ``partwhole.xie.Specimen`` with a box and no visible
@@ -94,7 +71,11 @@ class PartFindingClassifier(LinearClassifier):
     (1, 3)
     """
 
-    _trial_folds = 3  # each learns a finder
+    shared_by_folds = (
+        "The folds share nothing: each learns to find the parts, and has its own vocabularies and "
+        "classifier. Held-out images are shown without their boxes and points."
+    )
+    _calibration_folds = 3  # each learns a locator
 
     def __init__(
         self,
@@ -119,51 +100,30 @@ class PartFindingClassifier(LinearClassifier):
         self._require("C", Real, 1e-6)
         self._require("words", Integral, 2)
 
-    def _fit_representation(self, items: Sequence[Any], seed: int) -> PartRepresentation:
-        """The half of ``fit`` that sees no label."""
-        marked = [item for item in items if has_points(item)]
-        if not marked:
-            raise InputError("X needs a partwhole.xie.Specimen with a visible part, to learn from")
-        regions = marked_regions(marked, self.part_names)
+    def learns_to_locate(self, X: Sequence[Item]) -> bool:
+        return True
+
+    def fit_representation(self, X: Sequence[Item], seed: int) -> PartRepresentation:
+        regions = keypoint_regions(X, self.part_names)
+        with_points = [item for item in X if isinstance(item, Specimen) and has_points(item)]
         variant = self.variant or FindingVariant()
         channels = choose_channels(variant.channels, self.descriptor, self.words)
-        encode = partial(fit_encoder, marked, regions, power=variant.power, seed=seed)
+        encode = partial(fit_encoder, with_points, regions, power=variant.power, seed=seed)
         encoders = map_in_turn(encode, channels, "learning visual words")
-        locator = _fit_locator(items, regions, seed)
-        return PartRepresentation(regions, locator, encoders, variant.mean_pose)
+        return PartRepresentation(regions, _fit_locator(X, regions, seed), encoders)
 
-    def _fit_vectors(self, items: Sequence[Item], seed: int) -> tuple[PartRepresentation, Ints]:
-        representation = self._fit_representation(items, seed)
-        return representation, representation.vectors(items)
-
-    def _fit_scorer(
+    def fit_head(
         self, representation: PartRepresentation, vectors: Ints, truth: GroupedLabels, seed: int
-    ) -> LinearModel:
+    ) -> LinearHead:
         penalty = self.C / (SPREAD**2 * vectors[0].size)  # as if the bytes had a length of one
-        return fit_without_bias(representation, vectors, truth, penalty, seed)
+        return fit_without_bias(vectors, truth, penalty, seed)
 
-    def _held_vectors(
-        self,
-        representation: PartRepresentation,
-        items: Sequence[Item],
-        vectors: Ints,
-        train: Bools,
-        seed: int,
+    def _held_out_vectors(
+        self, representation: PartRepresentation, vectors: Numbers, data: TrainingData, train: Bools
     ) -> Ints:
-        """They are shown bare, to a finder that has not learned from their marks, if it can."""
-        known = list(compress(items, train))
-        if any(map(has_points, known)):
-            locator = _fit_locator(known, representation.regions, seed)
+        """They are shown bare, to a locator that has not learned from their points, if it can."""
+        training = list(compress(data.items, train))
+        if any(map(has_points, training)):
+            locator = _fit_locator(training, representation.regions, data.seed)
             representation = replace(representation, locator=locator)
-        return representation.vectors(list(map(bare, compress(items, ~train))))
-
-    def _check_items(self, items: list[Any]) -> None:
-        if marked := [item for item in items if has_points(item)]:
-            check_part_count(marked, sum(map(len, self.model_.representation.regions)))
-
-    def _picture(self, item: Item) -> RegionPicture:
-        representation = self.model_.representation
-        pose = representation.pose(item)
-        names = region_names(self.part_names, representation.regions)
-        image, scale, regions = strongest_regions(as_rgb(bare(item)), pose.members)
-        return RegionPicture(names, image, regions, scale * pose.box)
+        return representation.vectors(list(map(bare, compress(data.items, ~train))))

@@ -12,21 +12,26 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import ndimage
 
 from partwhole.core.arrays import Arrays, Floats, Ints, as_rgb
 from partwhole.core.parallel import map_threads
 from partwhole.core.specimen import Specimen
 from partwhole.features.multiscale import colour_cells, to_lab
+from partwhole.features.object_maps import (
+    FINE_GRID,
+    GRID,
+    LEVELS,
+    blob_extents,
+    blur_cells,
+    relative_box,
+    silhouette,
+)
 from partwhole.learning.kernels import gaussian_kernel
 from partwhole.learning.ridge import Regression, fit_regression
 
-GRID = 24  # cells along each side of the photograph, whatever its shape
-LEVELS = (0.15, 0.3, 0.5)  # of the map's maximum
 SAMPLED_CELLS = 120_000
 
 _TEXTURE_GRID = 16 * GRID  # pixels along each side of the copy on which texture is measured
-_FINE_GRID = 4 * GRID  # the same for colours, blobs and silhouettes
 _TEXTURE_SCALES = 3
 
 # The columns of a cell's description: mean L, a and b, their deviations, and three textures.
@@ -51,12 +56,9 @@ _SURROUND_BLUR = 5  # the colour that a cell stands out from
 _FEATURE_BLUR = 1.5
 _NARROW_BLUR = 1  # this and the next: the first map, as the second regression sees it
 _WIDE_BLUR = 3
-_BLOB_BLUR = 0.5
 
 _LOWEST_PEAK = 0.05  # a fainter first map is not scaled up any further
-_LOWEST_CHANCE = 1e-6  # so that a map with nothing on it is one blob
 _SHORTEST_SIDE = 1.01  # pixels of a box: one, and a margin for rounding
-_HULL_THICKNESS = 0.15  # of the geometric mean of the box's sides
 
 _MOST_PHOTOGRAPHS = 1500  # to learn from
 _RANK = 400
@@ -64,12 +66,6 @@ _RIDGE = 0.3
 _TYPICAL_LENGTH = 0.6  # of a centred feature vector, in widths of the kernel
 _SMALLEST_DEVIATION = 1e-3  # for a feature that does not vary
 _EDGE_CUTOFF = 1e-3  # weaker singular values are ignored in an edge's rule
-
-
-def _blur(cells: Floats, sigma: float) -> Floats:
-    """Blur values of shape (GRID * GRID, channels) over the grid."""
-    blurred = cv2.GaussianBlur(cells.reshape(GRID, GRID, -1), (0, 0), sigma)
-    return np.asarray(blurred, cells.dtype).reshape(len(cells), -1)
 
 
 def describe_cells(image: ArrayLike) -> Arrays:
@@ -94,7 +90,7 @@ def describe_cells(image: ArrayLike) -> Arrays:
         energy = abs(cv2.Laplacian(grey, -1))
         textures.append(np.log1p(cv2.resize(energy, (GRID, GRID), interpolation=cv2.INTER_AREA)))
         grey = cv2.pyrDown(grey)
-    small = cv2.resize(square, (_FINE_GRID, _FINE_GRID), interpolation=cv2.INTER_AREA)
+    small = cv2.resize(square, (FINE_GRID, FINE_GRID), interpolation=cv2.INTER_AREA)
     colours = colour_cells(to_lab(np.asarray(small, np.uint8)), (GRID, GRID))
     means, deviations = np.split(colours, 2, axis=-1)
     cells = np.dstack([means, np.log1p(deviations), *textures])
@@ -132,7 +128,7 @@ def _first_features(cells: Floats, likeness: _Likeness) -> Floats:
     )
     commonness = np.log(likeness.anywhere.sum(axis=1, keepdims=True))
     in_context = np.hstack([sharpness, of_its_like, commonness])
-    surround = _blur(cells[:, _COLOUR].copy(), _SURROUND_BLUR)
+    surround = blur_cells(cells[:, _COLOUR].copy(), _SURROUND_BLUR)
     return np.hstack(
         [
             cells[:, _LIGHTNESS],
@@ -140,7 +136,7 @@ def _first_features(cells: Floats, likeness: _Likeness) -> Floats:
             cells[:, _ROUGHNESS],
             np.log1p(abs(cells[:, _COLOUR] - surround)),
             in_context,
-            _blur(in_context, _FEATURE_BLUR),
+            blur_cells(in_context, _FEATURE_BLUR),
             _PLACES[:, :1],
             off_centre[:, 1:],
         ]
@@ -156,42 +152,29 @@ def _features(cells: Floats, first: Regression | None) -> Floats:
     features = _first_features(cells, likeness)
     if first is None:
         return features
-    chances = first(features)[:, None]
-    smoothed = _blur(chances, _NARROW_BLUR)
+    object_map = first(features)[:, None]
+    smoothed = blur_cells(object_map, _NARROW_BLUR)
     opinions = [
-        chances,
+        object_map,
         smoothed,
-        _blur(chances, _WIDE_BLUR),
-        _weighted_mean(likeness.anywhere, chances),
-        _weighted_mean(likeness.nearby, chances),
+        blur_cells(object_map, _WIDE_BLUR),
+        _weighted_mean(likeness.anywhere, object_map),
+        _weighted_mean(likeness.nearby, object_map),
     ]
     peak = max(smoothed.max(), _LOWEST_PEAK)
     return np.hstack([features, *opinions, *(opinion / peak for opinion in opinions)])
 
 
-def blob_extents(chances: Floats) -> Floats:
-    """Top, left, bottom and right of the strongest blob above each level, as shares of the side."""
-    smooth = _blur(chances, _BLOB_BLUR).reshape(GRID, GRID)
-    fine = np.maximum(cv2.resize(smooth, (_FINE_GRID, _FINE_GRID)), _LOWEST_CHANCE)
-    extents = []
-    for level in LEVELS:
-        blobs, _ = ndimage.label(fine >= level * fine.max())
-        strongest = np.bincount(blobs.ravel(), fine.ravel() ** 2)[1:].argmax()
-        rows, columns = ndimage.find_objects(blobs)[strongest]
-        extents.append([rows.start, columns.start, rows.stop, columns.stop])
-    return np.array(extents) / _FINE_GRID
-
-
-def _edge_terms(chances: Floats) -> Floats:
+def _edge_terms(object_map: Floats) -> Floats:
     """For each of a box's four edges: that edge at each level, the opposite one, and a constant."""
-    extents = blob_extents(chances)
+    extents = blob_extents(object_map)
     opposite = np.roll(extents[len(LEVELS) // 2], 2)
     return np.column_stack([extents.T, opposite, np.ones(4)])
 
 
 @dataclass(frozen=True, eq=False)
-class Finder:
-    """What finds an object's box. ``fit_finder`` makes one.
+class Detector:
+    """What finds an object's box. ``fit_detector`` makes one.
 
     Parameters
     ----------
@@ -205,7 +188,7 @@ class Finder:
     second: Regression
     edges: Floats
 
-    def chances(self, surveyed: Arrays) -> Floats:
+    def object_map(self, described: Arrays) -> Floats:
         """The map of where the object lies.
 
         Parameters
@@ -218,9 +201,9 @@ class Finder:
         (GRID * GRID,) array
             Near one on the object, and near zero off it.
         """
-        return self.second(_features(surveyed["cells"], self.first))
+        return self.second(_features(described["cells"], self.first))
 
-    def box(self, chances: Floats, shape: Ints) -> Floats:
+    def box(self, object_map: Floats, shape: Ints) -> Floats:
         """The box that a map suggests.
 
         Parameters
@@ -234,35 +217,11 @@ class Finder:
         (4,) array
             Top, left, height and width, in pixels. It lies in the photograph, and is not empty.
         """
-        corners = (_edge_terms(chances) * self.edges).sum(axis=1)
+        corners = (_edge_terms(object_map) * self.edges).sum(axis=1)
         start, stop = np.clip(corners, 0, 1).reshape(2, 2)
         smallest = np.maximum(1 / GRID, _SHORTEST_SIDE / shape)
         size = np.clip(stop - start, smallest, 1)
         return np.append(np.minimum(start, 1 - size), size) * np.tile(shape, 2)
-
-
-def _relative_box(specimen: Specimen, shape: Ints) -> Floats:
-    """The annotated box, in shares of the photograph's height and width."""
-    return np.asarray(specimen.box, float) / np.tile(shape, 2)
-
-
-def silhouette(specimen: Specimen, shape: Ints) -> Floats:
-    """A rough mask from the annotations: the points' hull, thickened, within the box."""
-    mask = np.zeros((_FINE_GRID, _FINE_GRID), np.float32)
-    points = np.asarray(specimen.points, float) / shape * _FINE_GRID
-    top, left, height, width = _relative_box(specimen, shape) * _FINE_GRID
-    hull = cv2.convexHull(points[np.isfinite(points).all(axis=1), ::-1].astype(np.int32))
-    if hull is None:  # no part is visible, and the box must do
-        mask[:] = 1
-    else:
-        thickness = max(round(_HULL_THICKNESS * np.sqrt(height * width)), 1)
-        cv2.fillConvexPoly(mask, hull, color=1)
-        cv2.polylines(mask, [hull], isClosed=True, color=1, thickness=thickness)
-    rows, columns = np.indices(mask.shape) + 0.5
-    mask *= abs(rows - top - height / 2) < height / 2
-    mask *= abs(columns - left - width / 2) < width / 2
-    coarse = cv2.resize(mask, (GRID, GRID), interpolation=cv2.INTER_AREA)
-    return np.asarray(coarse, np.float32).ravel()
 
 
 def _fit_edges(terms: Floats, boxes: Floats) -> Floats:
@@ -272,7 +231,9 @@ def _fit_edges(terms: Floats, boxes: Floats) -> Floats:
     return np.array([rule for rule, *_ in fits])
 
 
-def fit_finder(surveys: Sequence[Arrays], specimens: Sequence[Specimen], seed: int) -> Finder:
+def fit_detector(
+    descriptions: Sequence[Arrays], specimens: Sequence[Specimen], seed: int
+) -> Detector:
     """Learn to find the box, from annotated photographs.
 
     Parameters
@@ -288,15 +249,15 @@ def fit_finder(surveys: Sequence[Arrays], specimens: Sequence[Specimen], seed: i
     Finder
     """
     rng = np.random.default_rng(seed)
-    used = rng.permutation(len(surveys))[:_MOST_PHOTOGRAPHS].tolist()
+    used = rng.permutation(len(descriptions))[:_MOST_PHOTOGRAPHS].tolist()
     sampled = {i: rng.permutation(GRID**2)[: SAMPLED_CELLS // len(used)] for i in used}
     targets = np.concatenate(
-        [silhouette(specimens[i], surveys[i]["shape"])[sampled[i]] for i in used]
+        [silhouette(specimens[i], descriptions[i]["shape"])[sampled[i]] for i in used]
     )
 
     def fit_round(earlier: Regression | None) -> Regression:
         def sampled_features(i: int) -> Floats:
-            return _features(surveys[i]["cells"], earlier)[sampled[i]]
+            return _features(descriptions[i]["cells"], earlier)[sampled[i]]
 
         features = np.vstack(map_threads(sampled_features, used))
         deviations = features.std(axis=0) + _SMALLEST_DEVIATION
@@ -307,8 +268,8 @@ def fit_finder(surveys: Sequence[Arrays], specimens: Sequence[Specimen], seed: i
     second = fit_round(first)
 
     def edge_terms(i: int) -> Floats:
-        return _edge_terms(second(_features(surveys[i]["cells"], first)))
+        return _edge_terms(second(_features(descriptions[i]["cells"], first)))
 
     terms = np.array(map_threads(edge_terms, used))
-    boxes = np.array([_relative_box(specimens[i], surveys[i]["shape"]) for i in used])
-    return Finder(first, second, _fit_edges(terms, boxes))
+    boxes = np.array([relative_box(specimens[i], descriptions[i]["shape"]) for i in used])
+    return Detector(first, second, _fit_edges(terms, boxes))

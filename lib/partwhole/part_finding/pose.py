@@ -15,12 +15,13 @@ from numpy.typing import ArrayLike
 
 from partwhole.core.arrays import Arrays, Floats, Ints, Numbers
 from partwhole.core.parallel import map_images
-from partwhole.core.specimen import Specimen
+from partwhole.core.resizing import box_corners
+from partwhole.core.specimen import Groups, Specimen
 from partwhole.features.multiscale import root_sift
+from partwhole.features.object_maps import GRID
 from partwhole.features.sift import channel_sift
 from partwhole.learning.ridge import Regression, fit_regression
-from partwhole.part_finding.detector import GRID, Finder, describe_cells, fit_finder
-from partwhole.xie.regions import Groups
+from partwhole.part_finding.detector import Detector, describe_cells, fit_detector
 
 MAP = 12  # cells along each side of the padded box
 PADDING = 0.12  # of the box, on each side
@@ -63,7 +64,7 @@ def _window(values: Numbers, shape: Ints, box: Floats, side: int, mirrored: bool
 
 
 def box_appearance(
-    surveyed: Arrays, chances: Floats, box: Floats, mirrored: bool = False
+    described: Arrays, object_map: Floats, box: Floats, mirrored: bool = False
 ) -> Floats:
     """What the pose regression sees of a box.
 
@@ -83,12 +84,12 @@ def box_appearance(
         5 x 5 RootSIFTs, faded where the finder sees no object; the finder's map in the padded box;
         and the logarithm of the box's height over its width.
     """
-    shape = surveyed["shape"]
-    grey = _window(surveyed["thumbnail"], shape, box, _SIFT_WINDOW, mirrored)
+    shape = described["shape"]
+    grey = _window(described["thumbnail"], shape, box, _SIFT_WINDOW, mirrored)
     smooth = np.asarray(cv2.GaussianBlur(grey, (0, 0), _SIFT_BLUR), np.float32)
     descriptors, _ = channel_sift(smooth / 255, _SIFT_STEP, _SIFT_BIN)
 
-    on_object = np.clip(chances, 0, 1).reshape(GRID, GRID)
+    on_object = np.clip(object_map, 0, 1).reshape(GRID, GRID)
     in_box = _window(on_object, shape, box, _SIFTS_ACROSS * MAP, mirrored)
     fade = cv2.resize(in_box, (_SIFTS_ACROSS, _SIFTS_ACROSS), interpolation=cv2.INTER_AREA)
     outline = cv2.resize(in_box, (MAP, MAP), interpolation=cv2.INTER_AREA)
@@ -99,10 +100,10 @@ def box_appearance(
     return np.concatenate(pieces, dtype=np.float32)
 
 
-def _both_appearances(surveyed: Arrays, chances: Floats, box: Floats) -> Floats:
+def _both_appearances(described: Arrays, object_map: Floats, box: Floats) -> Floats:
     """The appearance of a box, and that of its mirror image."""
     return np.array(
-        [box_appearance(surveyed, chances, box, mirrored) for mirrored in (False, True)]
+        [box_appearance(described, object_map, box, mirrored) for mirrored in (False, True)]
     )
 
 
@@ -232,12 +233,7 @@ def inside(box: ArrayLike, shape: Sequence[int]) -> Floats:
     -------
     (4,) array
     """
-    corners = np.cumsum(np.reshape(box, (2, 2)), axis=0, dtype=float)
-    start, stop = np.clip(corners, 0, shape[:2])
-    if not (stop - start >= 1).all():
-        raise ValueError(
-            f"the box {np.ravel(box).tolist()} holds no pixel of the {tuple(shape[:2])} image"
-        )
+    start, stop = box_corners(box, shape)
     return np.append(start, stop - start)
 
 
@@ -252,7 +248,7 @@ class Locator:
         From a box's appearance to its maps: for an annotated box, and for one of the finder's.
     """
 
-    finder: Finder
+    detector: Detector
     given: Regression
     found: Regression
 
@@ -270,14 +266,14 @@ class Locator:
         FoundPose
         """
         described = describe_cells(image)
-        chances = self.finder.chances(described)
+        object_map = self.detector.object_map(described)
         if box is None:
             regression = self.found
-            bounds = self.finder.box(chances, described["shape"])
+            bounds = self.detector.box(object_map, described["shape"])
         else:
             regression = self.given
             bounds = inside(box, described["shape"].tolist())
-        maps = regression(_both_appearances(described, chances, bounds))
+        maps = regression(_both_appearances(described, object_map, bounds))
         direct, mirrored = maps.reshape(2, -1, MAP, MAP)
         return FoundPose(bounds, (direct + mirrored[..., ::-1]) / 2)
 
@@ -290,18 +286,18 @@ class _Example(NamedTuple):
 
 
 def _examples(
-    finder: Finder, regions: Groups, described: Arrays, specimen: Specimen
+    detector: Detector, regions: Groups, described: Arrays, specimen: Specimen
 ) -> tuple[_Example, _Example]:
     """One photograph's examples: in its true box, and in the finder's."""
-    chances = finder.chances(described)
+    object_map = detector.object_map(described)
     shape = described["shape"]
 
     def example(box: Floats) -> _Example:
         maps = spots(np.asarray(specimen.points, float), box, regions)
-        appearances = _both_appearances(described, chances, box)
+        appearances = _both_appearances(described, object_map, box)
         return _Example(appearances, np.array([maps, maps[..., ::-1]]))
 
-    return example(inside(specimen.box, shape.tolist())), example(finder.box(chances, shape))
+    return example(inside(specimen.box, shape.tolist())), example(detector.box(object_map, shape))
 
 
 def _fit_maps(examples: Sequence[_Example], seed: int) -> Regression:
@@ -328,11 +324,11 @@ def fit_locator(specimens: Sequence[Specimen], regions: Groups, seed: int) -> Lo
     """
     images = [specimen.image for specimen in specimens]
     described = map_images(describe_cells, images, label="learning to find the object")
-    finder = fit_finder(described, specimens, seed)
-    marked = [np.isfinite(specimen.points).any() for specimen in specimens]
-    sources = list(compress(described, marked)), list(compress(specimens, marked))
+    detector = fit_detector(described, specimens, seed)
+    has_keypoints = [np.isfinite(specimen.points).any() for specimen in specimens]
+    sources = list(compress(described, has_keypoints)), list(compress(specimens, has_keypoints))
     examples = map_images(
-        partial(_examples, finder, regions), *sources, label="learning to find the parts"
+        partial(_examples, detector, regions), *sources, label="learning to find the parts"
     )
     in_given, in_found = zip(*examples, strict=True)
-    return Locator(finder, given=_fit_maps(in_given, seed), found=_fit_maps(in_found, seed))
+    return Locator(detector, given=_fit_maps(in_given, seed), found=_fit_maps(in_found, seed))

@@ -5,20 +5,18 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from partwhole.core.arrays import Floats, Ints, Pixels, as_rgb
+from partwhole.core.resizing import Crop, crop
 from partwhole.core.runner import Step, once, stack, stage
-from partwhole.core.specimen import Specimen
+from partwhole.core.specimen import Groups, Item, Specimen, bare, has_points
 from partwhole.features.channels import AnyChannel, Channel
 from partwhole.features.fisher import Vocabulary, as_bytes, normalise
-from partwhole.features.mirror import mirror_regions
 from partwhole.features.sampling import sample_vocabulary
-from partwhole.part_finding.pose import MAP, FoundPose, GivenPose, Locator, Pose, inside
-from partwhole.xie.frame import Frame, crop_to_box
-from partwhole.xie.regions import Groups
-
-__all__ = ["Encoder", "PartRepresentation", "fit_encoder", "given_pose", "mirror_regions"]
+from partwhole.models.explanations import RegionPicture
+from partwhole.models.inputs import check_part_count
+from partwhole.models.linear import RegionRepresentation, region_names, strongest_regions
+from partwhole.part_finding.pose import GivenPose, Locator, Pose, inside
 
 SHAPE = Channel("shape", (1.0, 0.7, 0.5), turn=True, components=64, size=64)
 COLOUR = replace(SHAPE, kind="colour", size=48)
@@ -26,28 +24,17 @@ SIDE = 336  # pixels of the box's longer side
 MARGIN = 34  # pixels around the box, since a found box may cut off a part
 FAINTEST = 0.08  # a smaller weight in a region counts as none
 
-Item = Specimen | ArrayLike
+
+def crop_pose(pixels: Pixels, pose: Pose) -> Crop:
+    """The pose's box, at the size at which it is described."""
+    return crop(pixels, pose.box, SIDE, MARGIN)
 
 
-def has_points(item: Item) -> bool:
-    """Whether it is a specimen with at least one visible part."""
-    return isinstance(item, Specimen) and bool(np.isfinite(item.points).all(axis=-1).any())
-
-
-def bare(item: Item) -> ArrayLike:
-    """The photograph, without any annotation."""
-    return item.image if isinstance(item, Specimen) else item
-
-
-def _frame(image: ArrayLike, pose: Pose) -> Frame:
-    return crop_to_box(Specimen(image, pose.box, np.zeros((0, 2))), SIDE, MARGIN)
-
-
-def region_patches(frame: Frame, pose: Pose, channel: AnyChannel) -> tuple[Floats, Floats]:
-    """The frame's descriptors that lie in any region, and their weights (regions, M)."""
-    descriptors, centres = channel.patches(frame.context)
-    corner = [side.start for side in frame.window]
-    scale = pose.box[2:] / frame.image.shape[:2]
+def region_patches(cropped: Crop, pose: Pose, channel: AnyChannel) -> tuple[Floats, Floats]:
+    """The crop's descriptors that lie in any region, and their weights (regions, M)."""
+    descriptors, centres = channel.patches(cropped.context)
+    corner = [side.start for side in cropped.window]
+    scale = pose.box[2:] / cropped.image.shape[:2]
     places = pose.box[:2] - 0.5 + (centres + 0.5 - corner) * scale
     members = pose.members(places.astype(np.float32))
     members[members < FAINTEST] = 0
@@ -70,16 +57,16 @@ class Encoder:
     vocabulary: Vocabulary
     power: bool = True
 
-    def encode(self, frame: Frame, pose: Pose) -> Ints:
+    def encode(self, cropped: Crop, pose: Pose) -> Ints:
         """Each region's Fisher vector, as bytes."""
-        descriptors, members = region_patches(frame, pose, self.channel)
+        descriptors, members = region_patches(cropped, pose, self.channel)
         vectors = self.vocabulary.pool(self.vocabulary.assign(descriptors), members)
         return as_bytes(normalise(vectors, self.power))
 
 
 def _descriptors(channel: AnyChannel, regions: Groups, specimen: Specimen) -> Floats:
     pixels, pose = given_pose(specimen, regions)
-    return region_patches(_frame(pixels, pose), pose, channel)[0]
+    return region_patches(crop_pose(pixels, pose), pose, channel)[0]
 
 
 def fit_encoder(
@@ -92,16 +79,12 @@ def fit_encoder(
 
 
 @dataclass(frozen=True, eq=False)
-class PartRepresentation:
-    """All that turns a photograph, with or without annotations, into a vector.
-
-    ``mean_pose`` is a control: every box gets the training images' mean maps.
-    """
+class PartRepresentation(RegionRepresentation):
+    """All that turns a photograph, with or without annotations, into a vector."""
 
     regions: Groups
     locator: Locator
     encoders: Sequence[Encoder]
-    mean_pose: bool = False
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -112,12 +95,8 @@ class PartRepresentation:
         """What is annotated is taken as given, and the rest is found."""
         if isinstance(item, Specimen) and has_points(item):
             return given_pose(item, self.regions)[1]
-        pixels = as_rgb(bare(item))
         box = item.box if isinstance(item, Specimen) else None
-        if self.mean_pose and box is not None:
-            maps = self.locator.given.offset.reshape(-1, MAP, MAP)
-            return FoundPose(inside(box, pixels.shape), maps)
-        return self.locator.locate(pixels, box)
+        return self.locator.locate(bare(item), box)
 
     def pose_stage(self, items: Sequence[Item]) -> tuple[list[Step], list[Step]]:
         """Each item with its image decoded, and its pose."""
@@ -128,6 +107,16 @@ class PartRepresentation:
         """(images, regions, length), as bytes."""
         vectors = stage(_vector, *self.pose_stage(items), encoders=self.encoders)
         return stack(vectors, "describing images")
+
+    def check_items(self, items: Sequence[Item]) -> None:
+        if with_points := list(filter(has_points, items)):
+            check_part_count(with_points, sum(map(len, self.regions)))
+
+    def picture(self, item: Item, part_names: Sequence[str] | None) -> RegionPicture:
+        pose = self.pose(item)
+        image, scale, regions = strongest_regions(as_rgb(bare(item)), pose.members)
+        names = region_names(part_names, self.regions)
+        return RegionPicture(names, image, regions, scale * pose.box)
 
 
 def _decoded(item: Item) -> Item:
@@ -140,5 +129,5 @@ def _pose(item: Item, representation: PartRepresentation) -> Pose:
 
 
 def _vector(item: Item, pose: Pose, encoders: Sequence[Encoder]) -> Ints:
-    frame = _frame(bare(item), pose)
-    return np.hstack([encoder.encode(frame, pose) for encoder in encoders])
+    cropped = crop_pose(as_rgb(bare(item)), pose)
+    return np.hstack([encoder.encode(cropped, pose) for encoder in encoders])

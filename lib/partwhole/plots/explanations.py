@@ -9,12 +9,11 @@ from matplotlib.patches import Rectangle
 
 from partwhole.core.files import atomic_write
 from partwhole.data.plots import PLOT_METADATA
-from partwhole.models.explanations import CompositionExplanation, RegionExplanation
+from partwhole.models.explanations import CompositionExplanation, Explanation, RegionExplanation
 from partwhole.plots.compositions import draw_curves, draw_points, draw_shifts, draw_tree
 from partwhole.plots.regions import draw_numbered_regions, part_colour
 from partwhole.plots.style import RED, panels, picture
 
-Explanation = CompositionExplanation | RegionExplanation
 LONGEST_NAME = 36  # letters
 INCHES_A_BAR = 0.19
 UNVEILED = 0.6  # how much of the photograph is restored between the regions

@@ -2,57 +2,28 @@
 
 from collections.abc import Sequence
 from numbers import Real
-from os import PathLike, fspath
 from typing import Any
 
-from partwhole.core.arrays import Floats, as_rgb
-from partwhole.core.errors import InputError
-from partwhole.core.specimen import Specimen
-from partwhole.features.dinov2 import SHORT_NAME, Dinov2
+from partwhole.core.arrays import Floats
+from partwhole.core.specimen import Item, Specimen
+from partwhole.features.dinov2 import SHORT_NAME, NetworkName, as_network
 from partwhole.features.network import Network
-from partwhole.features.views import class_tokens
-from partwhole.learning.balanced import fit_vectors
+from partwhole.learning.balanced import fit_explicit
 from partwhole.learning.groups import GroupedLabels
-from partwhole.models.familiarity import directions
-from partwhole.models.linear import (
-    LinearClassifier,
-    LinearModel,
-    RegionPicture,
-    centred_offsets,
-    region_names,
-    strongest_regions,
-)
-from partwhole.part_finding.classifier import marked_regions
-from partwhole.part_finding.representation import Item, bare, has_points
-from partwhole.pretrained.representation import (
-    Design,
-    Framing,
-    Guided,
-    Plain,
-    Representation,
-    fit_guided,
-    teachers,
-)
-
-NetworkName = str | PathLike[str] | Network
+from partwhole.models.inputs import keypoint_regions
+from partwhole.models.linear import LinearHead, head_with_bias
+from partwhole.models.linear_classifier import LinearClassifier
+from partwhole.pretrained.guided import Design, Guided, annotated_subset, fit_guided
+from partwhole.pretrained.plain import Plain, fit_plain
 
 
-def as_network(descriptor: Any, revision: str | None = None) -> Network:
-    """The network that a name or a folder stands for."""
-    if isinstance(descriptor, Network):
-        return descriptor
-    if not isinstance(descriptor, str | PathLike):
-        raise InputError(f"descriptor must be a network's name or its folder, not {descriptor!r}")
-    return Dinov2(fspath(descriptor), revision)
-
-
-class PretrainedClassifier(LinearClassifier):
+class PretrainedClassifier(LinearClassifier[Plain | Guided]):
     """A linear SVM on the tokens of a frozen DINOv2. It needs the extra ``pretrained``.
 
     With bare images alone, it uses the class token of each whole photograph. If some items
     of ``X`` are a ``partwhole.xie.Specimen``, it learns from those to find the object and its
-    parts, and then looks three times at every image: at all of it, at the object, and closely at
-    where the marks crowd. Marks teach only that finder, and ``predict`` ignores them.
+    parts, and then takes three views of every image: all of it, the object, and a close-up of
+    where the keypoints crowd. That is all that annotations do, and ``predict`` ignores them.
 
     Parameters
     ----------
@@ -71,13 +42,19 @@ class PretrainedClassifier(LinearClassifier):
         Seeds the folds that choose and calibrate, and the choice among very many specimens.
     """
 
+    shared_by_folds = (
+        "The folds share the frozen network. Each learns its own classifier and, from annotations, "
+        "to find the parts. Held-out images are shown without their boxes and points."
+    )
+    caches_folds = True
+
     def __init__(
         self,
         *,
         descriptor: NetworkName = SHORT_NAME,
         C: float | None = None,
         part_names: Sequence[str] | None = None,
-        variant: Design | Framing | None = None,
+        variant: Design | None = None,
         n_jobs: int | None = None,
         random_state: Any = 0,
     ) -> None:
@@ -97,43 +74,19 @@ class PretrainedClassifier(LinearClassifier):
         if self.C is not None:
             self._require("C", Real, 1e-6)
 
-    def _fit_representation(self, items: Sequence[Any], seed: int) -> Representation:
-        """The half of ``fit`` that sees no label."""
-        network = self.network
-        if not any(isinstance(item, Specimen) for item in items):
-            view, side = self.variant if isinstance(self.variant, Framing) else Framing()
-            return Plain(network, class_tokens(network, items[:1], view, side).size, view, side)
-        marked = [item for item in items if has_points(item)]
-        if not marked:
-            raise InputError("X needs a partwhole.xie.Specimen with a visible part, or bare images")
-        regions = marked_regions(marked, self.part_names)
-        specimens = [items[index] for index in teachers(items, seed)]
-        design = self.variant if isinstance(self.variant, Design) else Design()
-        return fit_guided(network, specimens, regions, design)
+    def learns_to_locate(self, X: Sequence[Item]) -> bool:
+        return any(isinstance(item, Specimen) for item in X)
 
-    def _fit_vectors(self, items: Sequence[Item], seed: int) -> tuple[Representation, Floats]:
-        representation = self._fit_representation(items, seed)
-        return representation, representation.vectors(items)
+    def fit_representation(self, X: Sequence[Any], seed: int) -> Plain | Guided:
+        if not self.learns_to_locate(X):
+            return fit_plain(self.network, X[0])
+        regions = keypoint_regions(X, self.part_names)
+        specimens = [X[index] for index in annotated_subset(X, seed)]
+        return fit_guided(self.network, specimens, regions, self.variant or Design())
 
-    def _fit_scorer(
-        self, representation: Any, vectors: Floats, truth: GroupedLabels, seed: int
-    ) -> LinearModel:
-        (weights, bias), settings = fit_vectors(
-            vectors.reshape(len(truth), -1), truth, self.C, seed
-        )
-        offsets = centred_offsets(weights, bias, vectors.mean(axis=0))
-        return LinearModel(representation, weights, 1, offsets, directions(vectors), settings)
-
-    def _part_regions(self) -> range:
-        """A look is no part. Pooled parts, if the design has any, come after the looks."""
-        representation = self.model_.representation
-        regions = representation.shape[0]
-        has_parts = isinstance(representation, Guided) and representation.design.parts_weight
-        return range(regions - len(representation.regions) if has_parts else regions, regions)
-
-    def _picture(self, item: Item) -> RegionPicture:
-        pixels = as_rgb(bare(item))
-        layout = self.model_.representation.layout(pixels)
-        names = [*layout.look_names, *region_names(self.part_names, layout.regions)]
-        image, scale, regions = strongest_regions(pixels, layout.members)
-        return RegionPicture(names, image, regions, scale * layout.box)
+    def fit_head(
+        self, representation: Plain | Guided, vectors: Floats, truth: GroupedLabels, seed: int
+    ) -> LinearHead:
+        flat = vectors.reshape(len(truth), -1)
+        (weights, bias), settings = fit_explicit(flat, truth, self.C, seed)
+        return head_with_bias(weights, bias, vectors, settings)

@@ -1,15 +1,14 @@
-"""Ways to weigh a look's patch tokens. Each gives (regions, patches), for ``pool`` to apply."""
+"""Ways to weigh a view's patch tokens. Each gives (regions, patches), for ``pool`` to apply."""
 
-from collections.abc import Sequence
 from math import isqrt
 
 import numpy as np
 from scipy.special import softmax
 
 from partwhole.core.arrays import Floats
-from partwhole.features.looks import Look, grid_places
+from partwhole.core.specimen import Groups
 from partwhole.features.pooling import unit_length
-from partwhole.xie.regions import Groups
+from partwhole.features.views import View
 
 
 def pool(members: Floats, tokens: Floats) -> Floats:
@@ -17,24 +16,18 @@ def pool(members: Floats, tokens: Floats) -> Floats:
     return unit_length(members.astype(np.float32) @ unit_length(tokens))
 
 
-def attention(maps: Floats, sharpness: float) -> Floats:
+def attention(maps: Floats, inverse_temperature: float) -> Floats:
     """Each region's softmax over the patches, from its map of scores."""
-    return softmax(sharpness * maps, axis=1)
+    return softmax(inverse_temperature * maps, axis=1)
 
 
-def bumps(look: Look, points: Floats) -> Floats:
+def bumps(view: View, points: Floats) -> Floats:
     """A Gaussian about each point, as wide as one patch. A hidden point gets zeros."""
-    patch = look.window[2:] / isqrt(len(look.places))
-    offsets = (look.places - points[:, None]) / patch
+    patch = view.window[2:] / isqrt(len(view.places))
+    offsets = (view.places - points[:, None]) / patch
     return np.nan_to_num(np.exp(-(offsets**2).sum(axis=-1) / 2)).astype(np.float32)
 
 
 def joined(members: Floats, groups: Groups) -> Floats:
     """The weights of each group of regions: at each patch, the largest of its members'."""
     return np.array([members[list(group)].max(axis=0) for group in groups])
-
-
-def grid_cells(patches: int, cells: Sequence[int]) -> Floats:
-    """A fixed grid of so many rows and columns. Each patch lies in the cell that has its middle."""
-    rows, columns = (grid_places(patches) * cells).astype(int).T
-    return np.eye(cells[0] * cells[1], dtype=np.float32)[rows * cells[1] + columns].T

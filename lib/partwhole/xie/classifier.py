@@ -14,17 +14,18 @@ from partwhole.core.runner import collect
 from partwhole.core.specimen import Specimen
 from partwhole.features.descriptor import Descriptor, OpponentSift
 from partwhole.learning.groups import GroupedLabels
-from partwhole.models.base import check_part_count, part_count
-from partwhole.models.linear import (
-    LinearClassifier,
-    LinearModel,
-    RegionPicture,
-    fit_without_bias,
-    region_names,
+from partwhole.models.inputs import part_count
+from partwhole.models.linear import LinearHead
+from partwhole.models.linear_classifier import LinearClassifier, fit_without_bias
+from partwhole.xie.outline import Segmenter
+from partwhole.xie.pipeline import (
+    CENTRE_BASES,
+    Layout,
+    MatchingRepresentation,
+    Pooling,
+    Regions,
+    part_terms,
 )
-from partwhole.xie.frame import crop_to_box
-from partwhole.xie.outline import Segmenter, label_stage
-from partwhole.xie.pipeline import CENTRE_BASES, Layout, Regions, Representation, part_terms
 from partwhole.xie.structure import agglomerate, part_distances
 from partwhole.xie.words import fit_codebook
 
@@ -35,7 +36,7 @@ MOST_SIDE_BASES = 255
 
 @dataclass(frozen=True)
 class MatchingVariant:
-    """What the book's rows change in the method. ``Layout`` and ``Segmenter`` say what each is."""
+    """What the book's experiments change. ``Layout`` and ``Segmenter`` say what each is."""
 
     regions: Regions = "parts"
     bases: int = CENTRE_BASES
@@ -45,7 +46,7 @@ class MatchingVariant:
     grabcut: bool = True
 
 
-class PartMatchingClassifier(LinearClassifier):
+class PartMatchingClassifier(LinearClassifier[MatchingRepresentation]):
     """Xie, Tian, Yan and Zhang's Hierarchical Part Matching (their eqs. 1-23).
 
     ``X`` is a list of ``partwhole.xie.Specimen``: an image with a box and the locations of its
@@ -73,6 +74,10 @@ class PartMatchingClassifier(LinearClassifier):
     descriptor : callable, optional
         Your own, in place of OpponentSIFT. It gets the crop, whose longer side is 300 pixels.
         Phrases need its positions to be distinct pixels.
+    pooling : callable, optional
+        Your own, in place of eqs. 20 and 23. ``pooling(codes, members, centres)`` gets the
+        ``Codes`` of a crop's M descriptors, which of them each region holds, (regions, M), and
+        their positions, (M, 2). It returns (regions, words). ``side_bases`` is then not used.
     codebook : (words, length) array, optional
         A fitted codebook, to use in place of learning one.
     variant : optional
@@ -91,6 +96,12 @@ class PartMatchingClassifier(LinearClassifier):
     (2, 3)
     """
 
+    shared_by_folds = (
+        "The folds share the codebook and the groups of parts, which are learned once from all the "
+        "images and their annotations, without their classes. Held-out images keep their boxes "
+        "and points, since this method always needs them."
+    )
+
     def __init__(
         self,
         *,
@@ -102,6 +113,7 @@ class PartMatchingClassifier(LinearClassifier):
         C: float = 10.0,
         part_names: Sequence[str] | None = None,
         descriptor: Descriptor | None = None,
+        pooling: Pooling | None = None,
         codebook: ArrayLike | None = None,
         variant: MatchingVariant | None = None,
         n_jobs: int | None = None,
@@ -115,6 +127,7 @@ class PartMatchingClassifier(LinearClassifier):
         self.C = C
         self.part_names = part_names
         self.descriptor = descriptor
+        self.pooling = pooling
         self.codebook = codebook
         self.variant = variant
         self.n_jobs = n_jobs
@@ -123,24 +136,35 @@ class PartMatchingClassifier(LinearClassifier):
     def _check_parameters(self) -> None:
         self._require("C", Real, 1e-6)
         self._require("words", Integral, CENTRE_BASES)
-        self._require("side_bases", Integral, 0, min(self.words, MOST_SIDE_BASES))
+        self._require_function("pooling")
+        if self.pooling is None:
+            self._require("side_bases", Integral, 0, min(self.words, MOST_SIDE_BASES))
         self._require("order", Integral, 0)
         self._require("background_penalty", Real, 0.01)
 
-    def _fit_vectors(self, items: Sequence[Specimen], seed: int) -> tuple[Representation, Floats]:
-        representation, masks = self._fit_representation(items, seed)
-        return representation, representation.vectors(items, masks)
+    def fit_representation(self, X: Sequence[Specimen], seed: int) -> MatchingRepresentation:
+        return self._fit_with_masks(X, seed)[0]
 
-    def _fit_scorer(
-        self, representation: Representation, vectors: Floats, truth: GroupedLabels, seed: int
-    ) -> LinearModel:
-        return fit_without_bias(representation, vectors, truth, self.C, seed)
+    def fit_vectors(
+        self, X: Sequence[Specimen], seed: int
+    ) -> tuple[MatchingRepresentation, Floats]:
+        representation, masks = self._fit_with_masks(X, seed)
+        return representation, representation.vectors(X, masks)
 
-    def _fit_representation(
+    def fit_head(
+        self,
+        representation: MatchingRepresentation,
+        vectors: Floats,
+        truth: GroupedLabels,
+        seed: int,
+    ) -> LinearHead:
+        return fit_without_bias(vectors, truth, self.C, seed)
+
+    def _fit_with_masks(
         self, specimens: Sequence[Specimen], seed: int
-    ) -> tuple[Representation, Sequence[Any]]:
-        """The half of ``fit`` that sees no label, with the specimens' masks."""
-        layout = self._layout(specimens)
+    ) -> tuple[MatchingRepresentation, Sequence[Any]]:
+        """The masks come along, since learning the groups has had to find them."""
+        layout = self.layout(specimens)
         descriptor = self.descriptor or OpponentSift()
         masks = layout.mask_stage(specimens)
         if count := self._groups_to_learn(layout.parts):
@@ -152,10 +176,12 @@ class PartMatchingClassifier(LinearClassifier):
             codebook = fit_codebook(specimens, descriptor, self.words, per_image, seed)
         else:
             codebook = np.asarray(self.codebook, np.float32)
-        return Representation(layout, codebook, descriptor, self.codebook is not None), masks
+        return MatchingRepresentation(
+            layout, codebook, descriptor, self.codebook is not None
+        ), masks
 
-    def _layout(self, specimens: Sequence[Specimen]) -> Layout:
-        """The parameters, with no group if the groups are to be learned."""
+    def layout(self, specimens: Sequence[Specimen]) -> Layout:
+        """Where and how it pools for such specimens, with no group if those are to be learned."""
         parts = part_count(specimens, self.part_names)
         variant = self.variant or MatchingVariant()
         segmenter = Segmenter(
@@ -168,11 +194,12 @@ class PartMatchingClassifier(LinearClassifier):
             parts,
             self._given_groups(parts),
             segmenter,
-            self.side_bases,
+            self.side_bases if self.pooling is None else 0,
             self.order,
             variant.regions,
             variant.bases,
             variant.per_part,
+            self.pooling,
         )
 
     def _groups_to_learn(self, parts: int) -> int:
@@ -194,13 +221,3 @@ class PartMatchingClassifier(LinearClassifier):
                 f"each of groups must list part indices from 0 to {parts - 1}, or part_names"
             )
         return [[indices[part] for part in group] for group in self.groups]
-
-    def _check_items(self, items: list[Any]) -> None:
-        check_part_count(items, self.model_.representation.layout.parts)
-
-    def _picture(self, item: Specimen) -> RegionPicture:
-        layout = self.model_.representation.layout
-        regions = [*([part] for part in range(layout.parts)), *layout.groups]
-        (labels,) = collect(label_stage([item], layout.segmenter), "segmenting")
-        names = region_names(self.part_names, regions)
-        return RegionPicture(names, crop_to_box(item).image, labels.astype(int))

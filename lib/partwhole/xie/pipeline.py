@@ -1,41 +1,46 @@
 """Hierarchical Part Matching's stages in order, from annotated photographs to supervectors."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from partwhole.core.arrays import Bools, Floats, Ints
-from partwhole.core.runner import stack, stage
-from partwhole.core.specimen import Specimen
+from partwhole.core.errors import InputError
+from partwhole.core.runner import collect, stack, stage
+from partwhole.core.specimen import Groups, Specimen
 from partwhole.features.descriptor import Descriptor, OpponentSift
+from partwhole.features.llc import Codes
 from partwhole.features.pooling import max_pool, unit_length
-from partwhole.features.sift import grid_centres
+from partwhole.models.explanations import RegionPicture
+from partwhole.models.inputs import check_part_count
+from partwhole.models.linear import RegionRepresentation, region_names
 from partwhole.xie.frame import crop_to_box
-from partwhole.xie.outline import Segmenter, foreground_stage, label_stage, outline, part_labels
+from partwhole.xie.outline import Segmenter, foreground_stage, label_stage
 from partwhole.xie.pooling import phrase_pool
-from partwhole.xie.regions import Groups, part_members, pyramid_members, touching, with_groups
+from partwhole.xie.regions import part_members, pyramid_members, touching, with_groups
 from partwhole.xie.structure import distance_terms
 from partwhole.xie.words import Coded, coding_stage, describe_crop
-
-__all__ = [
-    "Layout",
-    "Representation",
-    "Segmenter",
-    "grid_members",
-    "outline",
-    "part_labels",
-    "part_terms",
-]
 
 CENTRE_BASES = 5
 Regions = Literal["parts", "pyramid", "foreground"]
 
 
-def grid_members(labels: Ints, parts: int) -> Bools:
-    """Eq. 19 for every point of SIFT's grid."""
-    return part_members(labels, grid_centres(labels.shape), parts)
+Pooling = Callable[[Codes, Bools, Ints], ArrayLike]
+
+
+def _own_pool(pooling: Pooling, codes: Codes, members: Bools, centres: Ints) -> Floats:
+    """Call a user's pooling, and check what it returns."""
+    pooled = np.asarray(pooling(codes, members, centres), np.float32)
+    wanted = len(members), codes.size
+    if pooled.shape != wanted or not np.isfinite(pooled).all():
+        raise InputError(
+            f"pooling must return finite values of the shape (regions, words), {wanted}, even "
+            f"for an empty region; it returned the shape {pooled.shape}"
+        )
+    return pooled
 
 
 @dataclass(frozen=True)
@@ -43,8 +48,8 @@ class Layout:
     """Where words are pooled, and how.
 
     ``regions`` is the "parts" and their ``groups``, or the baseline's "pyramid", or the pyramid on
-    the "foreground". With no ``side_bases``, single words are pooled, and no phrases. ``per_part``
-    scales each region's vector to length one.
+    the "foreground". With no ``side_bases``, single words are pooled, and no phrases. ``pooling``
+    is a user's, in place of both. ``per_part`` scales each region's vector to length one.
     """
 
     parts: int
@@ -55,6 +60,7 @@ class Layout:
     regions: Regions = "parts"
     bases: int = CENTRE_BASES
     per_part: bool = True
+    pooling: Pooling | None = None
 
     def mask_stage(self, specimens: Sequence[Specimen]) -> Sequence[Any]:
         """What ``members`` needs to know of each crop."""
@@ -77,7 +83,9 @@ class Layout:
         """Eq. 20 or eq. 23: one vector for each region, (regions, words)."""
         members = self.members(coded, mask)
         centre = coded.codes(self.bases)
-        if self.side_bases:
+        if self.pooling is not None:
+            pooled = _own_pool(self.pooling, centre, members, coded.centres)
+        elif self.side_bases:
             side = coded.codes(self.side_bases)
             pooled = phrase_pool(centre, side, coded.centres, members, self.order)
         else:
@@ -91,7 +99,7 @@ def _central_words(coded: Coded) -> Coded:
 
 
 @dataclass(frozen=True, eq=False)
-class Representation:
+class MatchingRepresentation(RegionRepresentation):
     """All that turns a specimen into its supervector. No label enters it.
 
     A codebook is ``shared`` if other models use it too, so that its words are worth caching.
@@ -112,17 +120,29 @@ class Representation:
         layout = self.layout
         bases = [count for count in (layout.bases, layout.side_bases) if count]
         coded = coding_stage(specimens, self.descriptor, self.codebook, bases, self.shared)
-        if self.shared and bases == [CENTRE_BASES]:  # most rows, which then read a tenth as much
+        if self.shared and bases == [
+            CENTRE_BASES
+        ]:  # most experiments, which then read a tenth as much
             coded = stage(_central_words, coded, store="plain")
         masks = layout.mask_stage(specimens) if masks is None else masks
         return stack(stage(layout.pool, coded, masks), "describing images")
 
-    def vectors(self, specimens: Sequence[Specimen], masks: Sequence[Any] | None = None) -> Floats:
+    def vectors(self, items: Sequence[Specimen], masks: Sequence[Any] | None = None) -> Floats:
         """The same, with each image's supervector scaled to length one."""
-        blocks = self.blocks(specimens, masks)
+        blocks = self.blocks(items, masks)
         for supervector in blocks.reshape(len(blocks), -1):
             supervector[:] = unit_length(supervector)
         return blocks
+
+    def check_items(self, items: Sequence[Any]) -> None:
+        check_part_count(items, self.layout.parts)
+
+    def picture(self, item: Specimen, part_names: Sequence[str] | None) -> RegionPicture:
+        layout = self.layout
+        regions = [*([part] for part in range(layout.parts)), *layout.groups]
+        (labels,) = collect(label_stage([item], layout.segmenter), "segmenting")
+        names = region_names(part_names, regions)
+        return RegionPicture(names, crop_to_box(item).image, labels.astype(int))
 
 
 def _terms(specimen: Specimen, labels: Ints, descriptor: Descriptor) -> Floats:

@@ -6,8 +6,7 @@ import numpy as np
 
 from partwhole.core.arrays import Bools, Ints
 from partwhole.core.compiled import compiled
-
-Groups = Sequence[Sequence[int]]
+from partwhole.core.specimen import Groups
 
 
 @compiled

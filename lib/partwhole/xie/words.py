@@ -14,7 +14,7 @@ from partwhole.features.llc import Coder, Codes
 from partwhole.xie.frame import Frame, crop_to_box
 
 # Table 4's numbers of bases. The search for the nearest words is most of the work, and they share
-# it. So one stage solves for them all, and every row of the table finds its codes there.
+# it. So one stage solves for them all, and every experiment of the table finds its codes there.
 USUAL_BASES = (5, 10, 20, 40)
 
 

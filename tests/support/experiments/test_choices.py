@@ -7,13 +7,14 @@ import numpy as np
 import pytest
 
 from partwhole import models
-from partwhole.fisher_grid.classifier import ObjectVariant
 from partwhole.ommer.patches import Histograms
-from partwhole.ommer.settings import FIRST_READING, BagSettings
-from partwhole.ommer.stages import LEAF_FINDERS
-from partwhole.pretrained.representation import Design, Framing
+from partwhole.ommer.representation import LEAF_FINDERS
+from partwhole.ommer.settings import BagSettings
+from partwhole.pretrained.guided import Design
+from partwhole.pretrained.plain import Plain
 from partwhole.xie.outline import Segmenter
-from partwhole_book.experiments.ommer.readings import CONTROLS
+from partwhole_book.experiments.ommer.readings import CONTROLS, FIRST_READING
+from partwhole_book.experiments.ours.first_design import ObjectDesign
 from partwhole_book.experiments.ours.selection import design_names
 from partwhole_book.experiments.results import Results
 from partwhole_book.experiments.rows import ROWS
@@ -26,7 +27,9 @@ def results():
 
 
 def as_recorded(estimator):
-    return json.loads(json.dumps(asdict(estimator._settings())), parse_constant=lambda _: "inf")
+    settings = asdict(estimator.settings)
+    assert settings["grouping"].pop("merge_score") is None
+    return json.loads(json.dumps(settings), parse_constant=lambda _: "inf")
 
 
 def test_the_papers_open_settings_are_what_the_searches_chose(results):
@@ -81,15 +84,20 @@ def test_the_hierarchys_records_were_made_with_their_rows_settings(results):
 
 
 def test_the_default_for_objects_is_what_the_search_chose(results):
-    named = design_names(ObjectVariant())
+    named = design_names(ObjectDesign())
     assert named == results.parameters("ours.selection.objects")["chosen"]
     assert named["terms"] == results.parameters("ours.caltech.default")["terms"]
 
 
 def test_the_networks_defaults_are_what_the_search_chose(results):
     for design, search, row in (
-        (vars(Design()), "selection", "cub.nothing"),
-        (Framing()._asdict(), "selection.view", "cub.nothing.plain"),
+        (
+            {k.replace("overview", "glance"): v for k, v in vars(Design()).items()}
+            | {"fixed": False},
+            "selection",
+            "cub.nothing",
+        ),
+        ({"view": Plain.framing, "side": Plain.side}, "selection.view", "cub.nothing.plain"),
     ):
         assert design == results.parameters(f"pretrained.{search}")["chosen"]
         assert design == results.parameters(f"pretrained.{row}")["design"]

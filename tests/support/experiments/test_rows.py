@@ -131,7 +131,7 @@ def test_designs_that_share_their_kernels_answer_as_their_own_fits_do(runs, meas
         (line,) = record["predicted"]
         model = fit_copy(design, run.chosen(line < 0), run.dataset.labels[line < 0])
         np.testing.assert_array_equal(model.predict(run.chosen(line >= 0)), line[line >= 0])
-        assert record.about["parameters"]["length"] == len(model.model_.weights)
+        assert record.about["parameters"]["length"] == len(model.model_.head.weights)
 
 
 @pytest.mark.parametrize(

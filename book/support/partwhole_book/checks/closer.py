@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from partwhole.core.arrays import Floats
-from partwhole.features.looks import Look
-from partwhole.pretrained.finder import Probe
+from partwhole.features.views import View
+from partwhole.pretrained.probes import Probe
 from partwhole_book.checks import exercise, expect, expect_function
 
 
@@ -38,7 +38,7 @@ def price(cost: object) -> None:
     wrong=["prediction = 'higher'", "no_cat = maps[names.index('nose')]"],
 )
 def no_cat(
-    prediction: str, no_cat: Floats, probe: Probe, motorcycle: Look, names: Sequence[str]
+    prediction: str, no_cat: Floats, probe: Probe, motorcycle: View, names: Sequence[str]
 ) -> None:
     expect(no_cat, probe(motorcycle)[names.index("nose")])
     expect(prediction, "lower", hint="Compare its maximum with that of the nose's row of `maps`.")

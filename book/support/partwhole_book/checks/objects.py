@@ -3,9 +3,10 @@
 import numpy as np
 
 from partwhole.core.arrays import Floats, Pixels
-from partwhole.fisher_grid.representation import BIN_SPACING, centre_and_spread, shift_bins
+from partwhole.fisher_grid.representation import BIN_SPACING, shift_bins
 from partwhole.ommer.scene import curve_leaves
 from partwhole_book.checks import exercise, expect, expect_function
+from partwhole_book.experiments.ours.first_design import centre_and_spread
 
 
 @exercise(

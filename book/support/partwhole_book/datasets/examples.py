@@ -5,10 +5,10 @@ from functools import cache
 import numpy as np
 
 from partwhole.core.arrays import Ints, Pixels
+from partwhole.core.resizing import resize
 from partwhole.core.specimen import Specimen
 from partwhole.data import toys
 from partwhole.data.dataset import Dataset
-from partwhole.ommer.scene import prepare
 from partwhole_book.datasets import manifest, stand_ins
 from partwhole_book.places import data_root
 
@@ -36,7 +36,7 @@ def present(name: str) -> Dataset | None:
 
 def photo(name: str) -> Pixels:
     """One of scikit-image's bundled photographs, at the size of a Caltech-101 image."""
-    return prepare(stand_ins.photograph(name), side=300)
+    return resize(stand_ins.photograph(name), side=300)
 
 
 def class_members(data: Dataset | None, name: str) -> list[int]:
@@ -51,7 +51,7 @@ def caltech_photo(name: str, number: int, instead: str) -> tuple[Pixels, str]:
     data = present("caltech101")
     if data is None or len(members := class_members(data, name)) < number:
         return photo(instead), f"A photograph from scikit-image, since Caltech-101 {ABSENT}"
-    return prepare(data.images[members[number - 1]]), "From Caltech-101."
+    return resize(data.images[members[number - 1]]), "From Caltech-101."
 
 
 def small_problem(per_class: int) -> tuple[list[Pixels], Ints, str]:
@@ -61,7 +61,7 @@ def small_problem(per_class: int) -> tuple[list[Pixels], Ints, str]:
     names = ("elephant", "Motorbikes", "pagoda", "lotus")
     members = [i for name in names for i in class_members(data, name)[:per_class]]
     if data is not None and len(members) == len(labels):
-        return [prepare(data.images[i]) for i in members], labels, "From Caltech-101."
+        return [resize(data.images[i]) for i in members], labels, "From Caltech-101."
     photos = [photo(name) for name in ("chelsea", "coffee", "astronaut", "camera")]
     corners = np.random.default_rng(0).integers(0, (40, 100), (len(labels), 2))
     crops = [photos[k][r : r + 160, c : c + 200] for k, (r, c) in zip(labels, corners, strict=True)]

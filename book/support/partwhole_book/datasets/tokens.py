@@ -11,8 +11,8 @@ import numpy as np
 from partwhole.core.arrays import Pixels
 from partwhole.core.specimen import Specimen
 from partwhole.features.dinov2 import Dinov2
-from partwhole.features.looks import SIDE, Look, cut, look_at, whole
 from partwhole.features.network import Packed
+from partwhole.features.views import SIDE, View, cut_square, embed_views, whole
 from partwhole_book.datasets import stand_ins
 from partwhole_book.experiments.pretrained.objects import Moved
 from partwhole_book.places import shipped
@@ -24,12 +24,12 @@ _CAT = stand_ins.specimen("chelsea")
 @cache
 def pictures() -> dict[str, Pixels]:
     """The squares that the network saw."""
-    cat = cut(_CAT.image, whole, SIDE)[2]
+    cat = cut_square(_CAT.image, whole, SIDE)[2]
     motorcycle = stand_ins.photograph("motorcycle")
     return {
         "cat": cat,
         "turned cat": np.asarray(Moved(np.rot90(cat), corner=3)),
-        "motorcycle": cut(motorcycle, whole, SIDE)[2],
+        "motorcycle": cut_square(motorcycle, whole, SIDE)[2],
         "moved motorcycle": np.asarray(Moved(motorcycle, corner=0)),
     }
 
@@ -44,18 +44,18 @@ def _path() -> Path:
     return shipped() / "book" / "tokens.npz"
 
 
-def take_looks() -> dict[str, Look]:
+def take_looks() -> dict[str, View]:
     """Run the network on the ``pictures``."""
     squares = pictures()
-    looks = look_at(Dinov2(), [*squares.values()], [whole] * len(squares))
+    looks = embed_views(Dinov2(), [*squares.values()], [whole] * len(squares))
     return dict(zip(squares, looks, strict=True))
 
 
-def stored_look(name: str) -> Look:
+def stored_look(name: str) -> View:
     """What the network made of one of the ``pictures``."""
     with np.load(_path()) as stored:
         packed = Packed(*(stored[f"{name}.{field}"] for field in Packed._fields))
-    return Look(np.array([SIDE, SIDE]), np.array([0, 0, SIDE, SIDE]), packed)
+    return View(np.array([SIDE, SIDE]), np.array([0, 0, SIDE, SIDE]), packed)
 
 
 def store_looks() -> None:

@@ -9,10 +9,10 @@ from matplotlib.patches import Ellipse, Rectangle
 from numpy.typing import ArrayLike
 
 from partwhole.core.arrays import Floats, Pixels
+from partwhole.core.specimen import Groups
 from partwhole.part_finding.pose import Pose
 from partwhole.plots.regions import HALO, part_colour
 from partwhole.plots.style import BLUE, GREY, ORANGE, RED, YELLOW, picture
-from partwhole.xie.regions import Groups
 from partwhole_book.figures.xie import add_part_key
 
 

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
 from partwhole.core.arrays import Floats, Pixels
-from partwhole.features.looks import SIDE
+from partwhole.features.views import SIDE
 from partwhole.plots.regions import part_colour
 from partwhole.plots.style import RED, picture
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from partwhole.core.parallel import spans
-from partwhole.ommer.classifier import IN_FLIGHT
-from partwhole.ommer.stages import LEAF_FINDERS
+from partwhole.ommer.model import CompositionalModel
+from partwhole.ommer.representation import LEAF_FINDERS
 from partwhole_book.experiments.refit import Trial
 from partwhole_book.experiments.run import Outcome, Run
 
@@ -15,7 +15,7 @@ from partwhole_book.experiments.run import Outcome, Run
 def bag_notes(_: Run, trials: Sequence[Trial]) -> Outcome:
     """The settings of the bag."""
     estimator = trials[0].estimator
-    settings = estimator._settings()
+    settings = estimator.settings
     parameters = {"words": estimator.words, "histograms": settings.histograms}
     return Outcome(parameters | {"bags": settings.bags}, {})
 
@@ -26,7 +26,7 @@ def _composition_sizes(trials: Sequence[Trial]) -> dict[str, Any]:
     leaves = []
     effective = []
     for trial in trials:
-        for span in spans(len(trial.shown), IN_FLIGHT):
+        for span in spans(len(trial.shown), CompositionalModel.in_flight):
             seen = trial.estimator.model_.recognise(trial.shown[span])
             counts.append(np.bincount(seen.chosen.images, minlength=len(seen.scenes)))
             leaves.append((seen.chosen.shares > 0).sum(axis=1))
@@ -43,7 +43,7 @@ def _composition_sizes(trials: Sequence[Trial]) -> dict[str, Any]:
 def composition_notes(run: Run, trials: Sequence[Trial]) -> Outcome:
     """The settings of the whole model, each split's calibration, and the compositions' sizes."""
     estimator = trials[0].estimator
-    settings = estimator._settings()
+    settings = estimator.settings
     parameters = {
         **bag_notes(run, trials).parameters,
         "side": estimator.side,
@@ -54,8 +54,8 @@ def composition_notes(run: Run, trials: Sequence[Trial]) -> Outcome:
         "training_trees": settings.training_trees,
         "retrained": settings.retrained,
         "calibration": settings.calibration,
-        "calibrations": [trial.estimator.model_.calibration._asdict() for trial in trials],
-        "temperings": [trial.estimator.model_.tempering for trial in trials],
+        "calibrations": [trial.estimator.model_.head.calibration._asdict() for trial in trials],
+        "temperings": [trial.estimator.model_.head.tempering for trial in trials],
         **_composition_sizes(trials),
     }
     return Outcome(parameters, {})

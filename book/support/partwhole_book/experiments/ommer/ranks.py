@@ -21,7 +21,7 @@ def compare_ranks(run: Run, estimator: CompositionalClassifier) -> Outcome:
     The lower rank gives a problem's classes only as many landmarks each as the full run has.
     """
     validation = Validation(run, estimator.words)
-    model = estimator._settings()
+    model = estimator.settings
     rank = model.grouping.rank or 0
     lower_rank = round(rank / len(validation.problems))
     variants = {

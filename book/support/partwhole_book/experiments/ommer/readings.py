@@ -11,12 +11,24 @@ from typing import Any
 import numpy as np
 
 from partwhole.core.arrays import Bools
-from partwhole.ommer.settings import FIRST_READING, Variant
+from partwhole.ommer.settings import GroupingSettings, ShapeSettings, Variant
 from partwhole_book.experiments.ommer.validation import FOLDS, Validation
 from partwhole_book.experiments.run import Outcome, Run
 
 # A setting's place in a Variant, such as "shape.ridge", and the values to try.
 Steps = Sequence[tuple[str, Sequence[Any]]]
+
+# The most literal choice of nodes, under settings that had only a short search. Models of format 1
+# follow it, and the comparison of readings starts from it.
+FIRST_READING = Variant(
+    grouping=GroupingSettings(gamma=1.0, ridge=0.3, sharpness=0.4, rank=384, mixture="halves"),
+    shape=ShapeSettings(
+        window=0.1, part_gamma=1.0, whole_gamma=0.05, shift_width=80.0, ridge=1.0, sharpness=1.0
+    ),
+    nodes="maxima",
+    training_trees="seen",
+    calibration="repair",
+)
 
 _NODES = ("nodes", ["maxima", "maxima and leaves", "all"])
 _CALIBRATION = ("calibration", ["none", "offset", "repair"])
@@ -110,7 +122,7 @@ def select_controls(run: Run, estimator: Any) -> Outcome:
     validation = Validation(run, estimator.words)
     search = _Search(validation.right)
     chosen = {
-        name: search.improve(changed(estimator._settings(), changes), CONTROL_STEPS, control=name)
+        name: search.improve(changed(estimator.settings, changes), CONTROL_STEPS, control=name)
         for name, changes in CONTROLS.items()
     }
     return search.outcome(validation, problems=validation.sizes, chosen=chosen)

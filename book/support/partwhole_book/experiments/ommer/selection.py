@@ -11,21 +11,15 @@ from typing import Any, TypeVar
 import numpy as np
 
 from partwhole.core.arrays import Bools
-from partwhole.learning.calibration import calibration_split
 from partwhole.learning.folds import folds
 from partwhole.ommer.calibration import calibrate
-from partwhole.ommer.model import hold_out
 from partwhole.ommer.patches import Histograms
 from partwhole.ommer.pipeline import fit_bags, kernel_features, whole_bags
+from partwhole.ommer.representation import fit_scenes
 from partwhole.ommer.scene import Scene
-from partwhole.ommer.settings import (
-    FIRST_READING,
-    BagSettings,
-    GroupingSettings,
-    ShapeSettings,
-    Variant,
-)
-from partwhole.ommer.stages import observation_stage, training_scenes
+from partwhole.ommer.settings import BagSettings, GroupingSettings, ShapeSettings, Variant
+from partwhole.ommer.training import held_out_terms
+from partwhole_book.experiments.ommer.readings import FIRST_READING
 from partwhole_book.experiments.run import Outcome, Run
 from partwhole_book.experiments.splits import caltech_splits
 
@@ -53,8 +47,7 @@ def _search(
 
 
 def _scenes(run: Run, used: Bools, words: int, variant: Variant, leaves: str | None) -> list[Scene]:
-    observations = observation_stage(run.chosen(used), None, variant.histograms, leaves)
-    return training_scenes(observations, words, variant.bags.temperature, run.seed)[1]
+    return fit_scenes(run.chosen(used), None, words, variant, leaves, run.seed)[1]
 
 
 def select_bags(run: Run, estimator: Any) -> Outcome:
@@ -102,9 +95,10 @@ def select_shape(run: Run, estimator: Any) -> Outcome:
 
     def score(grouping: GroupingSettings, shape: ShapeSettings) -> float:
         variant = replace(FIRST_READING, grouping=grouping, shape=shape)
-        held = hold_out(scenes, labels, calibration_split(labels, run.seed), variant, run.seed)
-        logs = calibrate(*held).apply(held.whole, held.local, held.images)
-        return float((logs.argmax(axis=1) == held.labels).mean())
+        train = folds(labels, FOLDS, run.seed)[0]
+        terms = held_out_terms(scenes, labels, [train], variant, run.seed)
+        logs = calibrate(*terms, labels[~train]).apply(*terms)
+        return float((logs.argmax(axis=1) == labels[~train]).mean())
 
     start = GroupingSettings(mixture="halves")
     shape = _search(

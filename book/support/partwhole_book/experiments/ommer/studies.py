@@ -10,13 +10,13 @@ from scipy.linalg import solve
 
 from partwhole.core.arrays import Arrays, Bools, Floats, Ints
 from partwhole.core.parallel import spans
+from partwhole.core.resizing import resize_stage
 from partwhole.core.runner import collect, once
 from partwhole.learning.folds import shuffled_ranks
 from partwhole.learning.kernels import gaussian_kernel
 from partwhole.ommer.classifier import CompositionalClassifier
 from partwhole.ommer.discriminant import Discriminants, fit_discriminants
 from partwhole.ommer.hierarchy import Tree
-from partwhole.ommer.model import grouping_posterior, training_trees
 from partwhole.ommer.pipeline import (
     all_leaves,
     compose,
@@ -25,16 +25,14 @@ from partwhole.ommer.pipeline import (
     top_down,
     whole_bags,
 )
+from partwhole.ommer.representation import (
+    SceneRepresentation,
+    leaf_stage,
+)
 from partwhole.ommer.scene import Scene
 from partwhole.ommer.settings import BagSettings, GroupingSettings, Variant
 from partwhole.ommer.shape import sum_by_image
-from partwhole.ommer.stages import (
-    leaf_stage,
-    new_scenes,
-    observation_stage,
-    pixel_stage,
-    training_scenes,
-)
+from partwhole.ommer.training import grouping_posterior, training_trees
 from partwhole_book.experiments.records import class_mean
 from partwhole_book.experiments.run import Outcome, Run
 from partwhole_book.experiments.splits import SIDE_SPLITS, caltech_splits
@@ -50,29 +48,23 @@ class _FirstSplit(NamedTuple):
     train: Bools
     labels: Ints
     settings: Variant
-    codebook: Floats
+    representation: SceneRepresentation
     scenes: list[Scene]
     trees: list[Tree]
-
-    def scenes_of(self, images: Sequence[Any]) -> list[Scene]:
-        observations = observation_stage(images, None, self.settings.histograms, "curves")
-        return new_scenes(observations, self.codebook, self.settings.bags.temperature)
 
 
 def _first_split(run: Run, estimator: CompositionalClassifier) -> _FirstSplit:
     train = caltech_splits(run, 1)[0].train
     labels = run.dataset.labels[train]
-    settings = estimator._settings()
-    observations = observation_stage(run.chosen(train), None, settings.histograms, "curves")
-    temperature = settings.bags.temperature
-    codebook, scenes = training_scenes(observations, estimator.words, temperature, run.seed)
+    settings = estimator.settings
+    representation, scenes = estimator.fit_vectors(run.chosen(train), run.seed)
     trees = training_trees(scenes, labels, settings, run.seed)
-    return _FirstSplit(train, labels, settings, codebook, scenes, trees)
+    return _FirstSplit(train, labels, settings, representation, scenes, trees)
 
 
 def sparseness(run: Run, estimator: CompositionalClassifier) -> Outcome:
     """Figure 6b: the share of each image's patches that its base compositions use."""
-    found = collect(leaf_stage(pixel_stage(run.items, estimator.side), estimator.side), "curves")
+    found = collect(leaf_stage(resize_stage(run.items, estimator.side), estimator.side), "curves")
     on_curves = [(image["masks"] % (1 << int(image["curves"])) > 0).mean() for image in found]
     arrays = {
         "curves": np.array(on_curves, np.float16),
@@ -121,7 +113,7 @@ def levels(run: Run, estimator: CompositionalClassifier) -> Outcome:
     labels = run.dataset.labels
     asked = ~split.train
     asked[~split.train] = shuffled_ranks(labels[~split.train], run.seed) < FEW_TEST_IMAGES
-    scenes = split.scenes_of(run.chosen(asked))
+    scenes = split.representation.vectors(run.chosen(asked))
     grouping = split.settings.grouping
     posterior = grouping_posterior(split.scenes, split.trees, split.labels, split.settings)
     arrays = {"asked": asked, "training_branches": _branches(split.trees)}
@@ -158,7 +150,7 @@ def joint(run: Run, estimator: CompositionalClassifier) -> Outcome:
     """
     split = _first_split(run, estimator)
     truth = run.dataset.labels[~split.train]
-    asked = split.scenes_of(run.chosen(~split.train))
+    asked = split.representation.vectors(run.chosen(~split.train))
     chosen = local_maxima(split.scenes, split.trees, split.settings.grouping)
     leaves = all_leaves(asked, split.settings.grouping)
     trials = []

@@ -4,36 +4,28 @@ The model's cost grows with the square of the number of classes, while each duel
 stays the same. So the classes are dealt into small problems, and each is cross-validated apart.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import compress
+from typing import Any
 
 import numpy as np
 
 from partwhole.core.arrays import Bools, Floats, Ints
 from partwhole.learning.folds import folds
+from partwhole.learning.groups import GroupedLabels
+from partwhole.learning.held_out import out_of_fold
 from partwhole.ommer.hierarchy import Tree
-from partwhole.ommer.model import HeldOut, fit_calibration, hold_out, training_trees
+from partwhole.ommer.representation import fit_scenes
 from partwhole.ommer.scene import Scene
 from partwhole.ommer.settings import Variant
-from partwhole.ommer.stages import observation_stage, training_scenes
+from partwhole.ommer.training import Terms, fit_calibration, held_out_terms, training_trees
 from partwhole_book.experiments.run import Run
 from partwhole_book.experiments.splits import caltech_splits
 
 FOLDS = 3
 PROBLEM_CLASSES = 17
-
-
-def _joined(parts: Sequence[HeldOut]) -> HeldOut:
-    """Several folds' images, one fold after the other."""
-    firsts = np.cumsum([0, *(len(part.labels) for part in parts[:-1])])
-    return HeldOut(
-        np.vstack([part.whole for part in parts]),
-        np.vstack([part.local for part in parts]),
-        np.concatenate([part.images + first for part, first in zip(parts, firsts, strict=True)]),
-        np.concatenate([part.labels for part in parts]),
-    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +35,7 @@ class Validation:
     run: Run
     words: int
     size: int = PROBLEM_CLASSES
-    _evidence: dict[Variant, list[list[HeldOut]]] = field(default_factory=dict)
+    _evidence: dict[Variant, list[Terms]] = field(default_factory=dict)
 
     @cached_property
     def used(self) -> Bools:
@@ -70,8 +62,7 @@ class Validation:
     def scenes(self, variant: Variant) -> list[Scene]:
         """Their scenes, under one codebook for all the folds."""
         images = self.run.chosen(self.used)
-        observed = observation_stage(images, None, variant.histograms, variant.leaves)
-        return training_scenes(observed, self.words, variant.bags.temperature, self.run.seed)[1]
+        return fit_scenes(images, None, self.words, variant, variant.leaves, self.run.seed)[1]
 
     def _labels_within(self, problem: Bools) -> Ints:
         return np.unique(self.labels[problem], return_inverse=True)[1]
@@ -90,8 +81,8 @@ class Validation:
             trees += training_trees(own, labels, variant, self.run.seed)
         return trees
 
-    def evidence(self, variant: Variant) -> list[list[HeldOut]]:
-        """The terms of eq. 18, for each fold of each problem."""
+    def evidence(self, variant: Variant) -> list[Terms]:
+        """The terms of eq. 18, for the held-out images of each problem."""
         uncalibrated = replace(variant, calibration="none")
         if uncalibrated not in self._evidence:
             scenes = self.scenes(variant)
@@ -100,32 +91,31 @@ class Validation:
             ]
         return self._evidence[uncalibrated]
 
-    def _problem_evidence(
-        self, scenes: Sequence[Scene], problem: Bools, variant: Variant
-    ) -> list[HeldOut]:
+    def _problem_evidence(self, scenes: Sequence[Scene], problem: Bools, variant: Variant) -> Terms:
         own = list(compress(scenes, problem))
         labels = self._labels_within(problem)
-        return [hold_out(own, labels, t, variant, self.run.seed) for t in self._folds(problem)]
+        return held_out_terms(own, labels, self._folds(problem), variant, self.run.seed)
 
-    def _is_right(self, variant: Variant, score: Callable[[HeldOut, HeldOut], Floats]) -> Bools:
-        """``score`` gets a fold's evidence, and that of its problem's other folds."""
+    def _is_right(self, variant: Variant, kind: str | None) -> Bools:
         right = np.zeros(len(self.labels), bool)
-        for problem, parts in zip(self.problems, self.evidence(variant), strict=True):
-            for trial, held in zip(self._folds(problem), parts, strict=True):
-                others = _joined([part for part in parts if part is not held])
-                answers = score(held, others).argmax(axis=1)
-                right[np.flatnonzero(problem)[~trial]] = answers == held.labels
+        for problem, terms in zip(self.problems, self.evidence(variant), strict=True):
+            truth = GroupedLabels.independent(self._labels_within(problem))
+            calibrated = partial(_calibrated_on, terms, truth, kind)
+            scores = (
+                np.array(out_of_fold(calibrated, self._folds(problem))) if kind else terms.whole
+            )
+            right[problem] = scores.argmax(axis=1) == truth.labels
         return right
 
     def right(self, variant: Variant) -> Bools:
         """Whether each image is named rightly. A fold is calibrated on the other folds."""
-
-        def calibrated(held: HeldOut, others: HeldOut) -> Floats:
-            calibration, _ = fit_calibration(others, variant.calibration)
-            return calibration.apply(held.whole, held.local, held.images)
-
-        return self._is_right(variant, calibrated)
+        return self._is_right(variant, variant.calibration)
 
     def bag_is_right(self, variant: Variant) -> Bools:
         """The same for the whole image's bag alone."""
-        return self._is_right(variant, lambda held, _: held.whole)
+        return self._is_right(variant, None)
+
+
+def _calibrated_on(terms: Terms, truth: GroupedLabels, kind: Any, train: Bools) -> Floats:
+    calibration = fit_calibration(terms.subset(train), truth[train], kind)
+    return calibration.apply(*terms.subset(~train))

@@ -10,12 +10,12 @@ import numpy as np
 
 from partwhole.core.arrays import Arrays, Bools, Ints
 from partwhole.core.runner import once
+from partwhole.core.specimen import bare
 from partwhole.data.dataset import Dataset
 from partwhole.learning.folds import shuffled_ranks
-from partwhole.models.base import SMALLEST_CLASS
 from partwhole.models.decisions import ACCEPT
+from partwhole.models.inputs import SMALLEST_CLASS
 from partwhole.part_finding.classifier import PartFindingClassifier
-from partwhole.part_finding.representation import bare
 from partwhole_book.experiments.fingerprint import fingerprint, known_images
 from partwhole_book.experiments.ours.notes import score_poses
 from partwhole_book.experiments.ours.selection import studied_birds

@@ -1,15 +1,17 @@
 """For our own rows: what a model is shown of a test bird, and what the records say."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from partwhole.core.arrays import Arrays, Floats
 from partwhole.core.runner import stack, stage
-from partwhole.core.specimen import Specimen
-from partwhole.part_finding.pose import FoundPose
-from partwhole.part_finding.representation import has_points
-from partwhole.xie.regions import Groups
+from partwhole.core.specimen import Groups, Item, Specimen, has_points
+from partwhole.part_finding.classifier import PartFindingClassifier
+from partwhole.part_finding.pose import MAP, FoundPose, Locator, inside
+from partwhole.part_finding.representation import PartRepresentation
 from partwhole_book.experiments.refit import Trial
 from partwhole_book.experiments.run import Outcome, Run
 
@@ -63,6 +65,21 @@ def bird_notes(run: Run, trials: Sequence[Trial]) -> Outcome:
     parameters = {
         "channels": [vars(e.channel) | {"root": e.power} for e in model.representation.encoders],
         "regions": [[names[part] for part in parts] for parts in model.representation.regions],
-        "length": len(model.weights),
+        "length": len(model.head.weights),
     }
     return Outcome(parameters, {} if has_points(trial.shown[0]) else score_poses(run, trial))
+
+
+class _MeanPoseLocator(Locator):
+    def locate(self, image: ArrayLike, box: ArrayLike | None = None) -> FoundPose:
+        if box is None:
+            return super().locate(image)
+        return FoundPose(inside(box, np.shape(image)), self.given.offset.reshape(-1, MAP, MAP))
+
+
+class MeanPoseClassifier(PartFindingClassifier):
+    """A control, in which every given box gets the training images' mean maps of the parts."""
+
+    def fit_representation(self, X: Sequence[Item], seed: int) -> PartRepresentation:
+        found = super().fit_representation(X, seed)
+        return replace(found, locator=_MeanPoseLocator(**vars(found.locator)))

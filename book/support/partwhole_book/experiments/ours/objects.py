@@ -12,15 +12,20 @@ from partwhole.core.keys import digest
 from partwhole.core.parallel import map_threads, spans
 from partwhole.core.runner import once
 from partwhole.features.channels import AnyChannel
-from partwhole.fisher_grid.classifier import ObjectClassifier, piece_kernels, plain_weights
-from partwhole.fisher_grid.representation import fit_representation
+from partwhole.fisher_grid.classifier import ObjectClassifier, block_kernels, primal_weights
+from partwhole.fisher_grid.representation import fit_vocabulary
 from partwhole.learning.balanced import Dual, Kernels, Key, fit_kernels
 from partwhole.learning.groups import GroupedLabels
 from partwhole.learning.tuning import Settings
+from partwhole_book.experiments.ours.first_design import ComposedRepresentation, terms_of
 from partwhole_book.experiments.run import Outcome, Run
 from partwhole_book.experiments.splits import SIDE_SPLITS, caltech_splits, prediction_arrays
 
 IN_FLIGHT = 1024  # test images whose vectors of one channel are in memory at once
+
+
+def _design(estimator: ObjectClassifier) -> tuple[list[AnyChannel], Sequence[str]]:
+    return estimator.channels, terms_of(estimator)
 
 
 class _Described:
@@ -29,14 +34,15 @@ class _Described:
     def __init__(
         self, channel: AnyChannel, terms: list[str], images: Sequence[Any], side: Any, seed: int
     ) -> None:
-        self.representation = fit_representation(images, side, [channel], terms, seed)
+        vocabulary = fit_vocabulary(images, side, seed, channel)
+        self.representation = ComposedRepresentation(side, [channel], [vocabulary], terms)
         self.vectors = self.representation.vectors(images)
-        self.kernels = once(piece_kernels, self.representation, self.vectors)
+        self.kernels = once(block_kernels, self.representation, self.vectors)
 
     def scores(self, images: Sequence[Any], designs: Sequence[dict[Key, Floats]]) -> Floats:
         """What it adds under each design's coefficients: (designs, images, classes)."""
         weights = map_threads(
-            lambda own: plain_weights(self.representation, self.vectors, own), designs
+            lambda own: primal_weights(self.representation, self.vectors, own), designs
         )
         rows_used = [[row for row, own in enumerate(each) if own.any()] for each in weights]
         scores = np.zeros((len(designs), len(images), weights[0].shape[-1]), np.float32)
@@ -57,7 +63,7 @@ class SharedKernels:
         self, designs: Sequence[ObjectClassifier], images: Sequence[Any], seed: int
     ) -> None:
         wanted: dict[AnyChannel, set[str]] = {}
-        for channels, terms in (design._design() for design in designs):
+        for channels, terms in map(_design, designs):
             for channel in channels:
                 wanted.setdefault(channel, set()).update(terms)
         self.described = {
@@ -67,7 +73,7 @@ class SharedKernels:
 
     def of_design(self, design: ObjectClassifier) -> Kernels:
         """The kernels, as that design's own ``fit`` would have them."""
-        channels, terms = design._design()
+        channels, terms = _design(design)
         return {
             (number, term): self.described[channel].kernels[0, term]
             for number, channel in enumerate(channels)
@@ -76,7 +82,7 @@ class SharedKernels:
 
     def length(self, design: ObjectClassifier) -> int:
         """The number of values that it has for an image."""
-        channels, terms = design._design()
+        channels, terms = _design(design)
         own = (replace(self.described[each].representation, terms=terms) for each in channels)
         return sum(prod(representation.shape) for representation in own)
 
@@ -88,7 +94,7 @@ class SharedKernels:
         for channel, described in self.described.items():
             coefficients: dict[int, dict[Key, Floats]] = {}
             for index, (design, dual) in enumerate(zip(designs, duals, strict=True)):
-                channels, terms = design._design()
+                channels, terms = _design(design)
                 if channel in channels:
                     scales = {term: dual.scales[channels.index(channel), term] for term in terms}
                     coefficients[index] = {(0, t): s * dual.coefficients for t, s in scales.items()}
@@ -132,7 +138,7 @@ def score_design(run: Run, estimator: ObjectClassifier) -> Outcome:
     splits = caltech_splits(run, SIDE_SPLITS)
     scored = [_scored(run, estimator, split.train) for split in splits]
     answers, settings, lengths = zip(*scored, strict=True)
-    channels, terms = estimator._design()
+    channels, terms = _design(estimator)
     kinds = {number: getattr(channel, "kind", "own") for number, channel in enumerate(channels)}
     parameters = {
         "channels": channels,

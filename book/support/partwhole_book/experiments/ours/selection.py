@@ -6,20 +6,20 @@ of its ``trials``. The folds share the vocabularies, which see no label.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import clone
 
 from partwhole.core.arrays import Bools, Ints
-from partwhole.core.parallel import map_threads
-from partwhole.fisher_grid.classifier import ObjectClassifier, ObjectVariant
-from partwhole.fisher_grid.representation import COLOUR, EDGES, SHAPE, UNSIGNED
-from partwhole.learning.balanced import solve_dual, tune_kernels
+from partwhole.fisher_grid.classifier import ObjectClassifier
+from partwhole.learning.balanced import kernel_learner, tune_kernels
 from partwhole.learning.folds import folds
 from partwhole.learning.groups import GroupedLabels
-from partwhole.learning.held_out import join_folds
+from partwhole.learning.held_out import out_of_fold
 from partwhole.part_finding.classifier import FindingVariant, PartFindingClassifier
+from partwhole_book.experiments.ours.first_design import FIRST_DESIGN, ObjectDesign
 from partwhole_book.experiments.ours.objects import SharedKernels
 from partwhole_book.experiments.records import class_mean
 from partwhole_book.experiments.run import Outcome, Run
@@ -28,7 +28,6 @@ from partwhole_book.experiments.statistics import answers_difference
 
 FOLDS = 3
 STUDIED_SPECIES = 40  # at most, spread evenly over the list, which is every fifth of CUB's
-FIRST_DESIGN = ObjectVariant((SHAPE, UNSIGNED, EDGES, COLOUR), ("patches", "leaves", "whole"))
 
 
 class Simplification(NamedTuple):
@@ -38,13 +37,13 @@ class Simplification(NamedTuple):
     dropped: Sequence[str] = ()
     to_grid: bool = False
 
-    def of(self, design: ObjectVariant) -> ObjectVariant:
+    def of(self, design: ObjectDesign) -> ObjectDesign:
         """The simpler design."""
         channels = [each for each in design.channels if each.kind not in self.dropped]
         terms = [term for term in design.terms if term not in self.dropped]
         if self.to_grid:
             terms = ["grid" if term == "patches" else term for term in terms]
-        return ObjectVariant(tuple(channels), tuple(terms))
+        return ObjectDesign(tuple(channels), tuple(terms))
 
 
 # The costliest first: what needs curves, then what is long or slow to describe.
@@ -93,7 +92,7 @@ class _Trials:
         return Outcome(sizes | parameters | {"trials": self.trials}, arrays)
 
 
-def design_names(design: ObjectVariant) -> dict[str, list[str]]:
+def design_names(design: ObjectDesign) -> dict[str, list[str]]:
     """Its channels and its terms, as a record holds them."""
     return {"channels": [each.kind for each in design.channels], "terms": list(design.terms)}
 
@@ -113,12 +112,12 @@ def select_objects(run: Run, estimator: ObjectClassifier) -> Outcome:
     encoder = clone(estimator).set_params(variant=everything)
     shared = SharedKernels([encoder], run.chosen(split.train), run.seed)
 
-    def answers_of(design: ObjectVariant) -> Ints:
+    def answers_of(design: ObjectDesign) -> Ints:
         kernels = shared.of_design(clone(estimator).set_params(variant=design))
         settings = tune_kernels(kernels, truth, estimator.C, run.seed).settings
         splits = folds(tried.labels, FOLDS, run.seed)
-        scores = map_threads(lambda train: solve_dual(kernels, truth, settings, train)[1], splits)
-        return join_folds(splits, scores, truth).scores.argmax(axis=1)
+        scores = out_of_fold(partial(kernel_learner(kernels, truth), settings), splits)
+        return np.argmax(scores, axis=1)
 
     chosen = FIRST_DESIGN
     first_answers = answers_of(chosen)
@@ -143,11 +142,11 @@ def climb_ladder(
     labels = tried.labels
     for step, design in ladder.items():
         candidate = clone(estimator).set_params(variant=design)
-        representation, vectors = candidate._fit_vectors(run.chosen(tried.used), run.seed)
+        representation, vectors = candidate.fit_vectors(run.chosen(tried.used), run.seed)
         answers = np.empty_like(labels)
         for train in folds(labels, FOLDS, run.seed):
             known = GroupedLabels.independent(labels[train])
-            model = candidate._fit_scorer(representation, vectors[train], known, run.seed)
-            answers[~train] = model.score_vectors(vectors[~train]).sum(axis=1).argmax(axis=1)
+            head = candidate.fit_head(representation, vectors[train], known, run.seed)
+            answers[~train] = head.score(vectors[~train]).total.argmax(axis=1)
         tried.add(step, answers, channels=design.channels, root=design.power)
     return tried.outcome(run)

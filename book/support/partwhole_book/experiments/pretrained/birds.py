@@ -5,12 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from partwhole.core.arrays import Arrays, Floats
-from partwhole.core.specimen import Specimen
-from partwhole.features.looks import in_batches
+from partwhole.core.specimen import Groups, Specimen
 from partwhole.features.pooling import unit_length
+from partwhole.features.views import in_batches
 from partwhole.pretrained.classifier import PretrainedClassifier
-from partwhole.pretrained.finder import (
-    SHARPNESS,
+from partwhole.pretrained.guided import Guided, Views, annotated_subset
+from partwhole.pretrained.pooling import attention, joined, pool
+from partwhole.pretrained.probes import (
+    INVERSE_TEMPERATURE,
     find_box,
     fit_probe,
     focus,
@@ -18,11 +20,9 @@ from partwhole.pretrained.finder import (
     part_target,
     peaks,
 )
-from partwhole.pretrained.pooling import attention, grid_cells, joined, pool
-from partwhole.pretrained.representation import Guided, Survey, teachers
-from partwhole.xie.regions import Groups
 from partwhole.xie.structure import PUBLISHED_GROUPS
 from partwhole_book.experiments.ours.notes import box_overlap
+from partwhole_book.experiments.pretrained.clusters import grid_cells
 from partwhole_book.experiments.pretrained.protocol import network_notes
 from partwhole_book.experiments.pretrained.selection import guided
 from partwhole_book.experiments.pretrained.trials import CLASS_TOKEN, Trials, random_groups
@@ -41,21 +41,21 @@ def region_groups(regions: Groups, part_names: Sequence[str]) -> list[list[int]]
     return [group for group in groups if len(group) > 1]
 
 
-Seen = tuple[Survey, Specimen]
+Seen = tuple[Views, Specimen]
 
 
 def _seen(finder: Guided, specimens: Sequence[Specimen]) -> list[Seen]:
-    surveys = in_batches(finder.network, finder.surveys, [each.image for each in specimens])
-    return list(zip(surveys, specimens, strict=True))
+    views = in_batches(finder.network, finder.views, [each.image for each in specimens])
+    return list(zip(views, specimens, strict=True))
 
 
 def _poolings(
-    survey: Survey, specimen: Specimen, regions: Groups, groups: dict[str, Groups]
+    views: Views, specimen: Specimen, regions: Groups, groups: dict[str, Groups]
 ) -> Arrays:
     """The vectors of each way to pool the one look at the object."""
-    look = survey.main
-    patches = len(look.places)
-    at_points = part_target(look, specimen, regions)[:-1]
+    view = views.main
+    patches = len(view.places)
+    at_points = part_target(view, specimen, regions)[:-1]
     on_object = at_points.max(axis=0, keepdims=True)
     members = {
         "the mean": np.ones((1, patches)),
@@ -63,12 +63,12 @@ def _poolings(
         "the object alone": on_object,
         "a grid on the object": on_object * grid_cells(patches, GRID),
         "true parts": at_points,
-        "found parts": attention(survey.maps[:-1], SHARPNESS),
+        "found parts": attention(views.maps[:-1], INVERSE_TEMPERATURE),
     }
     for name, own in groups.items():
         members[f"true parts with {name}"] = np.vstack([at_points, joined(at_points, own)])
-    pooled = {name: pool(own, look.tokens) for name, own in members.items()}
-    return {CLASS_TOKEN: unit_length(look.class_token)} | pooled
+    pooled = {name: pool(own, view.tokens) for name, own in members.items()}
+    return {CLASS_TOKEN: unit_length(view.class_token)} | pooled
 
 
 def compare_poolings(run: Run, estimator: PretrainedClassifier) -> Outcome:
@@ -93,16 +93,16 @@ def _judge(taught: Sequence[Seen], judged: Sequence[Seen], regions: Groups) -> F
 
     The parts are learned and sought in the full finder's windows, so that the two do not mix.
     """
-    glances = [survey.glance for survey, _ in taught]
-    object_probe = fit_probe(glances, [object_target(s.glance, truth) for s, truth in taught])
-    mains = [survey.main for survey, _ in taught]
+    overviews = [views.overview for views, _ in taught]
+    object_probe = fit_probe(overviews, [object_target(s.overview, truth) for s, truth in taught])
+    mains = [views.main for views, _ in taught]
     part_probe = fit_probe(mains, [part_target(s.main, truth, regions) for s, truth in taught])
     lines = []
-    for survey, truth in judged:
+    for views, truth in judged:
         box = np.asarray(truth.box)
-        found = peaks(part_probe(survey.main), survey.main)[-1]
+        found = peaks(part_probe(views.main), views.main)[-1]
         error = np.linalg.norm(found - focus(truth)) / box[2:].max()
-        lines.append([box_overlap(find_box(object_probe, survey.glance), box), error])
+        lines.append([box_overlap(find_box(object_probe, views.overview), box), error])
     return np.array(lines, np.float16)
 
 
@@ -114,7 +114,7 @@ def vary_teachers(run: Run, estimator: PretrainedClassifier) -> Outcome:
     """
     finder = guided(run, estimator)
     training = run.chosen(np.asarray(run.dataset.fixed_train))
-    taught = teachers(training, run.seed)
+    taught = annotated_subset(training, run.seed)
     others = np.setdiff1d(np.arange(len(training)), taught)
     rng = np.random.default_rng(run.seed)
     known = _seen(finder, [training[index] for index in taught])

@@ -1,12 +1,13 @@
 """Ommer's ideas on patch tokens, with no annotation: parts by clustering, shifts, and merging."""
 
+from collections.abc import Sequence
 from math import isqrt
 
 import numpy as np
 
 from partwhole.core.arrays import Floats
-from partwhole.features.looks import grid_places
 from partwhole.features.pooling import unit_length
+from partwhole.features.views import grid_places
 from partwhole.fisher_grid.representation import UNIFORM_SPREAD, shift_bins
 from partwhole.learning.kernels import gaussian_kernel
 from partwhole.ommer.patches import soft_assign
@@ -63,3 +64,9 @@ def merge(total_contacts: Floats, count: int) -> list[Group]:
     """Join the clusters that most often touch, ``count`` times, into nested groups."""
     own = np.sqrt(total_contacts.diagonal() + _FAINTEST)
     return agglomerate(1 - total_contacts / own / own[:, None], count)
+
+
+def grid_cells(patches: int, cells: Sequence[int]) -> Floats:
+    """A fixed grid of so many rows and columns. Each patch lies in the cell that has its middle."""
+    rows, columns = (grid_places(patches) * cells).astype(int).T
+    return np.eye(cells[0] * cells[1], dtype=np.float32)[rows * cells[1] + columns].T

@@ -9,18 +9,19 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from partwhole.core.arrays import Arrays, Floats, Pixels, as_rgb
+from partwhole.core.specimen import Groups
 from partwhole.features.codebook import learn_codebook
-from partwhole.features.looks import SIDE, Look, centre, cut, look_at, whole
 from partwhole.features.pooling import unit_length
+from partwhole.features.views import SIDE, View, centre, cut_square, embed_views, whole
 from partwhole.learning.folds import shuffled_ranks
 from partwhole.pretrained.classifier import PretrainedClassifier
-from partwhole.pretrained.pooling import grid_cells, pool
-from partwhole.xie.regions import Groups
+from partwhole.pretrained.pooling import pool
 from partwhole_book.experiments.pretrained.clusters import (
     assign,
     by_place,
     by_shift,
     contacts,
+    grid_cells,
     merge,
     objectness,
     pool_by_size,
@@ -52,20 +53,20 @@ class Moved:
     corner: int  # 0 to 3, row by row
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Pixels:
-        _, _, small = cut(self.image, centre, MOVED_SIDE)
+        _, _, small = cut_square(self.image, centre, MOVED_SIDE)
         canvas = Image.new("RGB", (SIDE, SIDE), tuple(small.mean(axis=(0, 1)).astype(int).tolist()))
         top, left = (place * (SIDE - MOVED_SIDE) for place in divmod(self.corner, 2))
         canvas.paste(Image.fromarray(small), (left, top))
         return as_rgb(canvas)
 
 
-def _learn_clusters(looks: Sequence[Look], seed: int) -> Floats:
+def _learn_clusters(looks: Sequence[View], seed: int) -> Floats:
     rng = np.random.default_rng(seed)
     sample = [rng.permutation(unit_length(look.tokens))[:SAMPLED_TOKENS] for look in looks]
     return learn_codebook(np.vstack(sample), CLUSTERS, seed)
 
 
-def _poolings(look: Look, words: Floats, groups: dict[str, Groups]) -> Arrays:
+def _poolings(look: View, words: Floats, groups: dict[str, Groups]) -> Arrays:
     tokens = look.tokens
     clusters = assign(tokens, words)
     on_object = objectness(tokens)
@@ -93,7 +94,7 @@ def compare_compositions(moved: bool, run: Run, estimator: PretrainedClassifier)
     if moved:
         corners = np.random.default_rng(run.seed).integers(4, size=len(images)).tolist()
         images = list(map(Moved, images, corners))
-    looks = look_at(estimator.network, images, [whole] * len(images))
+    looks = embed_views(estimator.network, images, [whole] * len(images))
 
     words = _learn_clusters(looks, run.seed)
     touching = sum(contacts(assign(look.tokens, words)) for look in looks)

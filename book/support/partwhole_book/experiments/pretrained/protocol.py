@@ -7,16 +7,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from sklearn.base import clone
-
 from partwhole.core.arrays import Bools, Floats, Ints
+from partwhole.core.specimen import bare
 from partwhole.learning.balanced import PENALTY
 from partwhole.learning.folds import shuffled_ranks
 from partwhole.learning.groups import GroupedLabels
-from partwhole.models.linear import LinearModel
-from partwhole.part_finding.representation import bare
+from partwhole.models.linear import LinearHead, LinearModel
 from partwhole.pretrained.classifier import PretrainedClassifier
-from partwhole.pretrained.representation import Guided, Representation
+from partwhole.pretrained.guided import Guided
+from partwhole.pretrained.plain import Plain
 from partwhole_book.experiments.refit import Trial, milliseconds
 from partwhole_book.experiments.run import Outcome, Protocol, Run
 from partwhole_book.experiments.splits import Split, prediction_arrays
@@ -32,10 +31,10 @@ def network_notes(estimator: PretrainedClassifier) -> dict[str, Any]:
     return {"network": network.identity | network.arithmetic}
 
 
-def _design(representation: Representation) -> Any:
+def _design(representation: Plain | Guided) -> Any:
     if isinstance(representation, Guided):
         return representation.design
-    return {"view": representation.view, "side": representation.side}
+    return {"view": representation.framing, "side": representation.side}
 
 
 @dataclass(frozen=True)
@@ -58,8 +57,8 @@ class _Described(NamedTuple):
     labels: Ints
     asked: Floats
 
-    def answers(self, model: LinearModel) -> Ints:
-        return model.score_vectors(self.asked).sum(axis=1).argmax(axis=1)
+    def answers(self, head: LinearHead) -> Ints:
+        return head.score(self.asked).total.argmax(axis=1)
 
 
 @dataclass(frozen=True)
@@ -75,7 +74,7 @@ class FewAndAll:
     def _describe(self, run: Run, estimator: Any, train: Bools) -> _Described:
         items = run.chosen(train)
         shown = items if self.marks else list(map(bare, items))
-        representation, known = estimator._fit_vectors(shown, run.seed)
+        representation, known = estimator.fit_vectors(shown, run.seed)
         asked = representation.vectors(list(map(bare, run.chosen(~train))))
         return _Described(representation, known, run.dataset.labels[train], asked)
 
@@ -85,9 +84,9 @@ class FewAndAll:
         first = described[0]
         train = splits[0].train
 
-        def learn(own: _Described, among: Bools | slice = slice(None)) -> LinearModel:
+        def learn(own: _Described, among: Bools | slice = slice(None)) -> LinearHead:
             truth = GroupedLabels.independent(own.labels[among])
-            return estimator._fit_scorer(own.representation, own.known[among], truth, run.seed)
+            return estimator.fit_head(own.representation, own.known[among], truth, run.seed)
 
         draws = [(size, number) for size in FEW for number in run.split_numbers(FEW_DRAWS)]
         few = [shuffled_ranks(first.labels, run.seed, number) < size for size, number in draws]
@@ -96,9 +95,8 @@ class FewAndAll:
         answers += map(_Described.answers, described, models)
         runs = [*(Split(str(size), train) for size, _ in draws), *splits]
 
-        timed = clone(estimator)
-        timed.model_ = models[0]
         representation = first.representation
+        timed = estimator.with_model(LinearModel(representation, models[0]), run.dataset.classes)
         parameters = network_notes(estimator) | {
             "C": [model.settings[PENALTY] for model in models],
             "design": _design(representation),

@@ -11,12 +11,13 @@ import numpy as np
 from sklearn.base import clone
 
 from partwhole.core.arrays import Bools, Floats
-from partwhole.features.looks import SIDE
+from partwhole.core.specimen import bare
 from partwhole.features.pooling import unit_length
-from partwhole.features.views import VIEWS, class_tokens
-from partwhole.part_finding.representation import bare
+from partwhole.features.views import SIDE
 from partwhole.pretrained.classifier import PretrainedClassifier
-from partwhole.pretrained.representation import Design, Framing, Guided
+from partwhole.pretrained.guided import Design, Guided
+from partwhole.pretrained.plain import class_tokens
+from partwhole_book.experiments.pretrained.controls import FRAMINGS
 from partwhole_book.experiments.pretrained.protocol import network_notes
 from partwhole_book.experiments.pretrained.trials import Trials, gram_of
 from partwhole_book.experiments.run import Outcome, Run
@@ -25,15 +26,15 @@ from partwhole_book.experiments.run import Outcome, Run
 FIRST_SPECIES = 100
 SPECIES = 50
 FIRST_DESIGN = Design(
-    glance=112, margin=1.2, close=112, share=0.45, glance_weight=0.3, close_weight=0.3,
+    overview=112, margin=1.2, close=112, share=0.45, overview_weight=0.3, close_weight=0.3,
     parts_weight=0.3,
 )  # fmt: skip
-_UNWEIGHTED: dict[str, Any] = {"glance_weight": 1, "close_weight": 1, "parts_weight": 1}
+_UNWEIGHTED: dict[str, Any] = {"overview_weight": 1, "close_weight": 1, "parts_weight": 1}
 # Each setting, with its values. The sizes of the looks were fixed beforehand, for their cost.
 _WEIGHTS = [(name, (0, 0.1, 0.3, 0.6, 1)) for name in _UNWEIGHTED]
 QUESTIONS = (*_WEIGHTS, ("share", (0.3, 0.6)), *_WEIGHTS)
 # For the one plain look. The last costs as much as the three guided looks.
-FRAMINGS = (*(Framing(view, SIDE) for view in VIEWS), Framing("proportional", 280))
+VIEWS = (*((framing, SIDE) for framing in FRAMINGS), ("proportional", 280))
 
 
 def look_alikes(run: Run) -> Bools:
@@ -46,21 +47,21 @@ def look_alikes(run: Run) -> Bools:
 def guided(run: Run, estimator: PretrainedClassifier) -> Guided:
     """The finder that ``fit`` learns from the whole training set."""
     training = run.chosen(np.asarray(run.dataset.fixed_train))
-    representation = estimator._fit_representation(training, run.seed)
+    representation = estimator.fit_representation(training, run.seed)
     assert isinstance(representation, Guided)
     return representation
 
 
 def select_view(run: Run, estimator: PretrainedClassifier) -> Outcome:
-    """Of the ``FRAMINGS`` that show the whole photograph, the best on average over the sizes."""
+    """Of the ``VIEWS`` that show the whole photograph, the best on average over the sizes."""
     tried = Trials(run, look_alikes(run))
     images = list(map(bare, run.chosen(tried.used)))
     means = {}
-    for framing in FRAMINGS:
-        tokens = unit_length(class_tokens(estimator.network, images, *framing))
-        means[framing] = tried.add(f"{framing.view}, {framing.side}", gram_of(tokens)).mean()
-    chosen = max((each for each in FRAMINGS if each.view != "centre"), key=means.__getitem__)
-    return tried.outcome(chosen=chosen._asdict(), **network_notes(estimator))
+    for framing, side in VIEWS:
+        tokens = unit_length(class_tokens(estimator.network, images, FRAMINGS[framing], side))
+        means[framing, side] = tried.add(f"{framing}, {side}", gram_of(tokens)).mean()
+    framing, side = max((each for each in VIEWS if each[0] != "centre"), key=means.__getitem__)
+    return tried.outcome(chosen={"view": framing, "side": side}, **network_notes(estimator))
 
 
 def select_design(run: Run, estimator: PretrainedClassifier) -> Outcome:
@@ -70,7 +71,6 @@ def select_design(run: Run, estimator: PretrainedClassifier) -> Outcome:
     """
     tried = Trials(run, look_alikes(run))
     steps: list[dict[str, Any]] = []
-    is_control = isinstance(estimator.variant, Design) and estimator.variant.fixed
 
     @cache
     def blocks(design: Design) -> tuple[Floats, int]:
@@ -84,7 +84,7 @@ def select_design(run: Run, estimator: PretrainedClassifier) -> Outcome:
         gram = gram_of(unweighted * design.scales(regions))
         return tried.add(f"{len(steps)}: {name}", gram).mean(axis=0)
 
-    chosen: dict[str, Any] = vars(FIRST_DESIGN) | {"fixed": is_control}
+    chosen: dict[str, Any] = vars(FIRST_DESIGN)
     best = score("the first design", chosen)
     steps.append({"setting": None, "value": None, "accepted": True})
     for setting, values in QUESTIONS:

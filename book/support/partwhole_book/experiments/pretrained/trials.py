@@ -13,11 +13,11 @@ import numpy as np
 
 from partwhole.core.arrays import Arrays, Bools, Floats, Ints
 from partwhole.core.parallel import map_threads
-from partwhole.learning.balanced import PENALTIES, PENALTY, Kernels, solve_dual
+from partwhole.learning.balanced import PENALTIES, PENALTY, Kernels, kernel_learner, solve_dual
 from partwhole.learning.folds import random_split
 from partwhole.learning.groups import GroupedLabels
 from partwhole.learning.kernels import add_gram
-from partwhole.learning.tuning import Settings, tune
+from partwhole.learning.tuning import Choices, Settings, tune
 from partwhole_book.experiments.records import Record
 from partwhole_book.experiments.run import Outcome, Run
 from partwhole_book.experiments.statistics import Difference, mean_gap
@@ -60,10 +60,8 @@ class Trials:
         own = {key: gram[np.ix_(drawn, drawn)] for key, gram in kernels.items()}
         truth = GroupedLabels.independent(self.labels[drawn])
 
-        def learner(settings: Settings, train: Bools) -> Floats:
-            return solve_dual(own, truth, settings, train)[1]
-
-        return tune(learner, {PENALTY: PENALTIES, _POOLED: [BESIDE]}, truth, self.run.seed).settings
+        choices: Choices = {PENALTY: PENALTIES, _POOLED: [BESIDE]}
+        return tune(kernel_learner(own, truth), choices, truth, self.run.seed).settings
 
     def _draw(self, kernels: Kernels, settings: Settings, size: int, number: int) -> Floats:
         labels = self.labels

@@ -3,14 +3,16 @@
 from functools import partial
 from typing import Any
 
-from partwhole.ommer.classifier import BagClassifier, CompositionalClassifier
-from partwhole.ommer.settings import FIRST_READING, Variant
+from partwhole.ommer.baseline import BagClassifier
+from partwhole.ommer.classifier import CompositionalClassifier
+from partwhole.ommer.settings import Variant
 from partwhole_book.experiments.ommer import selection as ommer_selection
 from partwhole_book.experiments.ommer import studies as ommer_studies
 from partwhole_book.experiments.ommer.notes import bag_notes, composition_notes
 from partwhole_book.experiments.ommer.ranks import compare_ranks
 from partwhole_book.experiments.ommer.readings import (
     CONTROLS,
+    FIRST_READING,
     changed,
     select_controls,
     select_reading,

@@ -4,15 +4,22 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from partwhole.core.specimen import bare
 from partwhole.fisher_grid import representation as objects
 from partwhole.fisher_grid.classifier import ObjectClassifier
 from partwhole.part_finding import representation as birds
 from partwhole.part_finding.classifier import FindingVariant, PartFindingClassifier
 from partwhole_book.experiments.ours.advice import show_strangers, vary_marks
 from partwhole_book.experiments.ours.field import try_collections
-from partwhole_book.experiments.ours.notes import as_own_box, bird_notes, with_box
+from partwhole_book.experiments.ours.first_design import FIRST_DESIGN, ComposedClassifier
+from partwhole_book.experiments.ours.notes import (
+    MeanPoseClassifier,
+    as_own_box,
+    bird_notes,
+    with_box,
+)
 from partwhole_book.experiments.ours.objects import score_design
-from partwhole_book.experiments.ours.selection import FIRST_DESIGN, climb_ladder, select_objects
+from partwhole_book.experiments.ours.selection import climb_ladder, select_objects
 from partwhole_book.experiments.refit import Refit, as_annotated
 from partwhole_book.experiments.run import Row
 from partwhole_book.experiments.splits import fixed_split
@@ -36,16 +43,16 @@ def _birds(name: str, show: Any = as_annotated, **variant: Any) -> Row:
 
 def _objects(name: str, **changes: Any) -> Row:
     """The first design, which has the compositions, or a change to it."""
-    estimator = ObjectClassifier(variant=replace(FIRST_DESIGN, **changes))
+    estimator = ComposedClassifier(variant=replace(FIRST_DESIGN, **changes))
     return Row(f"ours.{name}", "caltech101", score_design, estimator, "objects")
 
 
 OUR_ROWS = [
     _birds("parts"),
     _birds("box", with_box),
-    _birds("nothing", birds.bare),
+    _birds("nothing", bare),
     _birds("nothing.no_finder", as_own_box),
-    _birds("box.mean_pose", with_box, mean_pose=True),
+    _birds("box.mean_pose", with_box)._replace(estimator=MeanPoseClassifier()),
     *(_birds(f"parts.{step}", **vars(design)) for step, design in LADDER.items()),
     Row("ours.caltech.default", "caltech101", score_design, ObjectClassifier(), "objects"),
     _objects("caltech"),

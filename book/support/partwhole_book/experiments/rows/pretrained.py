@@ -3,9 +3,10 @@
 from functools import partial
 
 from partwhole.pretrained.classifier import PretrainedClassifier
-from partwhole.pretrained.representation import Design
+from partwhole.pretrained.guided import Design
 from partwhole_book.experiments.ours.field import try_collections
 from partwhole_book.experiments.pretrained.birds import compare_poolings, vary_teachers
+from partwhole_book.experiments.pretrained.controls import FixedPlacesClassifier
 from partwhole_book.experiments.pretrained.objects import compare_compositions
 from partwhole_book.experiments.pretrained.protocol import Capped, FewAndAll
 from partwhole_book.experiments.pretrained.selection import select_design, select_view
@@ -32,5 +33,7 @@ PRETRAINED_ROWS = [
     _row("advice.field", "cub", try_collections, "advice"),
     _row("selection.view", "cub", select_view, "selection"),
     _row("selection", "cub", select_design, "selection"),
-    _row("selection.fixed", "cub", select_design, "selection", Design(fixed=True)),
+    _row("selection.fixed", "cub", select_design, "selection")._replace(
+        estimator=FixedPlacesClassifier()
+    ),
 ]

@@ -43,7 +43,7 @@ def with_codebook(run: Run, estimator: PartMatchingClassifier) -> PartMatchingCl
 
 def segment_together(specimens: Sequence[Specimen], estimators: Sequence[Any]) -> None:
     """Segment for all these estimators in one pass, so that they share their distance maps."""
-    layouts = [estimator._layout(specimens) for estimator in estimators]
+    layouts = [estimator.layout(specimens) for estimator in estimators]
     segmenters = dict.fromkeys(each.segmenter for each in layouts if each.regions == "parts")
     prefetch([label_stage(specimens, segmenter) for segmenter in segmenters], "segmenting")
 
@@ -86,9 +86,9 @@ def _predict_splits(
     trains: Sequence[Bools],
     scratch: "_Scratch",
 ) -> tuple[Layout, list[Ints]]:
-    representation, masks = estimator._fit_representation(specimens, estimator.random_state)
+    representation = estimator.fit_representation(specimens, estimator.random_state)
     layout = representation.layout
-    blocks = representation.blocks(specimens, masks)
+    blocks = representation.blocks(specimens)
     gram = cosine_gram(blocks, blocks.shape[1] - len(layout.groups), scratch.held)
     del blocks
 

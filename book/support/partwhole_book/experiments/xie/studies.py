@@ -33,7 +33,7 @@ STRANDED_AREA = 150  # pixels; little more than a part's own disc, so GrabCut ga
 
 def structure(run: Run, estimator: PartMatchingClassifier) -> Outcome:
     """Eqs. 13-16 on every image."""
-    labels = collect(estimator._layout(run.items).mask_stage(run.items), "segmenting")
+    labels = collect(estimator.layout(run.items).mask_stage(run.items), "segmenting")
     terms = part_terms(run.items, labels, OpponentSift())
     arrays = {
         "parts": np.array(run.dataset.part_names),
@@ -46,8 +46,8 @@ def structure(run: Run, estimator: PartMatchingClassifier) -> Outcome:
 
 def _pooled(run: Run, estimator: PartMatchingClassifier, wanted: Bools) -> Floats:
     specimens = run.chosen(wanted)
-    representation, masks = with_codebook(run, estimator)._fit_representation(specimens, run.seed)
-    return representation.blocks(specimens, masks)
+    representation = with_codebook(run, estimator).fit_representation(specimens, run.seed)
+    return representation.blocks(specimens)
 
 
 def _kinds_of_pair(species: np.ndarray, sampled: Bools) -> dict[str, Bools]:

@@ -15,14 +15,14 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from partwhole.cli.advice import CLEAR_RISE, curve_rise
-from partwhole.cli.findings import Findings
-from partwhole.cli.inputs import Photograph
-from partwhole.cli.outputs import check_folder, check_output, check_table, staged
 from partwhole.core.errors import InputError
 from partwhole.core.parallel import map_threads
+from partwhole.data.outputs import check_folder, check_output, check_table, staged
+from partwhole.data.photographs import Photograph
 from partwhole.data.tables import write_table
-from partwhole.models.validation import Validation, sharing
+from partwhole.evaluation.advice import CLEAR_RISE, curve_rise
+from partwhole.evaluation.findings import Findings
+from partwhole.models.validation import Validation
 from partwhole.plots.learning_curve import draw_learning_curve
 
 PAGE = "index.html"
@@ -134,7 +134,7 @@ def _page(findings: Findings) -> str:
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     environment.filters["thumbnail"] = _thumbnail
     environment.filters["below_data"] = lambda photo: os.path.relpath(photo.file.path, folder)
-    template = files("partwhole.cli").joinpath("report.html").read_text(encoding="utf-8")
+    template = files("partwhole.evaluation").joinpath("report.html").read_text(encoding="utf-8")
     return environment.from_string(template).render(
         findings=findings,
         request=findings.request,
@@ -143,7 +143,7 @@ def _page(findings: Findings) -> str:
         estimate=validation.estimate,
         decisions=validation.decisions,
         classes=validation.classes.tolist(),
-        sharing=sharing(validation.models[0]),
+        sharing=validation.models[0].shared_by_folds,
         thumbnails=_thumbnails([*crossed, *(each.photo for each in findings.mistakes)]),
         curve=_curve(validation),
         rise=curve_rise(validation),

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from partwhole.cli.advice import Request, Step
-from partwhole.cli.audit import Audit
-from partwhole.cli.inputs import Photograph
+from partwhole.data.photographs import Photograph
+from partwhole.evaluation.advice import Request, Step
+from partwhole.evaluation.audit import Audit
 from partwhole.evaluation.contrasts import Contrast, confused_contrasts
 from partwhole.models.validation import Validation
 

@@ -1,7 +1,6 @@
 """Where a command may write, so that a slip of the hand costs the user no file."""
 
 import os
-import re
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,18 +10,6 @@ from tempfile import TemporaryFile
 from partwhole.core.errors import InputError
 from partwhole.core.staging import all_or_nothing, checksum, files_below
 from partwhole.data.tables import demand_unchanged, has_content, is_table, seal_of
-
-# Control characters, Unicode's line breaks, and the marks that reorder the text after them.
-_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-
-
-def printable(text: object) -> str:
-    r"""The text as one line that cannot steer a terminal: control characters become escapes.
-
-    >>> print(printable("two\nlines\x1b[2J, Mésange"))
-    two\nlines\x1b[2J, Mésange
-    """
-    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), str(text))
 
 
 def _is_writable(folder: Path) -> bool:

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from partwhole.cli.audit import Audit
+from partwhole.evaluation.audit import Audit
+from partwhole.features.dinov2 import SHORT_NAME
+from partwhole.models.methods import METHODS
 from partwhole.models.validation import Validation
 
 GOOD_ENOUGH = 90  # per cent
 CLEAR_RISE = 3  # points, over the last half of a learning curve
-NETWORK = "dinov2"
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,8 @@ class Request:
 
     def with_network(self) -> Self:
         """The method with the network that takes the same input."""
-        method = "objects" if self.method in ("objects", "ommer") else "beyond"
-        return replace(self, method=method, descriptor=NETWORK, words=None)
+        method = "objects" if METHODS[self.method].annotations == "unused" else "beyond"
+        return replace(self, method=method, descriptor=SHORT_NAME, words=None)
 
 
 class Step(NamedTuple):
@@ -72,8 +73,8 @@ def next_step(request: Request, validation: Validation, audit: Audit) -> Step:
         return Step("Train the model on all the images.", training)
     rise = curve_rise(validation)
     if request.method == "objects" and rise is not None and rise < CLEAR_RISE:
-        marked = replace(request, method="beyond", annotations=Path("marks.json"))
-        reason = "Mark the parts on a few dozen images, so that the network looks closely at them."
-        return Step(reason, marked.command("evaluate"))
+        annotated = replace(request, method="beyond", annotations=Path("keypoints.json"))
+        reason = "Annotate the parts on a few dozen images, so that the network gets a close-up."
+        return Step(reason, annotated.command("evaluate"))
     weakest = validation.classes.tolist()[validation.estimate.per_class.argmin()]
     return Step(f"Add photographs of other encounters, first of {weakest}, and ask again.", again)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from partwhole.cli.inputs import Photograph
-from partwhole.cli.reading import Read
 from partwhole.core.arrays import Ints
+from partwhole.data.photographs import Photograph
+from partwhole.evaluation.reading import Read
 from partwhole.learning.groups import renumber
 from partwhole.models.encounters import find_encounters, is_unstated, join_groups, with_stated
 
@@ -44,18 +44,17 @@ class Audit:
 
 
 def _originals(read: Sequence[Read], labels: Ints) -> list[int]:
-    """For each image, the one that stands for its copies. Marks decide, and then a short name."""
+    """For each image, the copy that stands for all. Annotations decide, and then a short name."""
     alike = defaultdict(list)
     for index, each in enumerate(read):
-        alike[each.digest, labels[index]].append(index)
+        alike[each.pixel_digest, labels[index]].append(index)
 
     def preference(index: int) -> tuple[bool, bool, int]:
         photo = read[index].photo
-        return not photo.has_points, photo.marks is None, len(photo.name)
+        return not photo.has_points, photo.annotation is None, len(photo.name)
 
-    return [
-        min(alike[r.digest, label], key=preference) for r, label in zip(read, labels, strict=True)
-    ]
+    originals = {key: min(indices, key=preference) for key, indices in alike.items()}
+    return [originals[each.pixel_digest, label] for each, label in zip(read, labels, strict=True)]
 
 
 def audit_collection(
@@ -67,7 +66,7 @@ def audit_collection(
     """
     originals = _originals(read, labels)
     kept = np.unique(originals)
-    identical = renumber([each.digest for each in read])
+    identical = renumber([each.pixel_digest for each in read])
     own_groups = [None] * len(read) if stated is None else stated
     found = identical
     if any(map(is_unstated, own_groups)):

@@ -1,6 +1,5 @@
 """The one pass in which training decodes each file: to check it, to sketch it, and to shrink it."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -8,16 +7,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from partwhole.cli.inputs import Photograph, checked_pixels
 from partwhole.core.arrays import Pixels
 from partwhole.core.cache import Cache
 from partwhole.core.errors import InputError
-from partwhole.core.keys import Keyed
+from partwhole.core.keys import Keyed, digest
 from partwhole.core.parallel import map_images
+from partwhole.core.resizing import LONGEST_SIDE, resize
 from partwhole.data.images import ImageFile
+from partwhole.data.photographs import Photograph, checked_pixels
 from partwhole.data.problems import refuse
 from partwhole.features.copies import Sketch, sketch
-from partwhole.ommer.scene import LONGEST_SIDE, prepare
 
 
 class WorkingCopies(NamedTuple):
@@ -32,17 +31,19 @@ class Shrunken(Keyed):
     """An image file that is read from its working copy, if it has one on this machine."""
 
     file: ImageFile
-    digest: str
+    pixel_digest: str
     copies: WorkingCopies | None
 
     @property
     def key(self) -> str:
-        return self.digest
+        return self.pixel_digest
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Pixels:
         if self.copies is None:
             return self.file.__array__(dtype, copy)
-        pixels = self.copies.cache.fetch(self.digest, partial(prepare, self.file, self.copies.side))
+        pixels = self.copies.cache.fetch(
+            self.pixel_digest, partial(resize, self.file, self.copies.side)
+        )
         return np.array(pixels, dtype=dtype, copy=copy)
 
 
@@ -51,14 +52,8 @@ class Read(NamedTuple):
 
     photo: Photograph
     input: Any
-    digest: str
+    pixel_digest: str
     sketch: Sketch
-
-
-def _digest(pixels: Pixels) -> str:
-    hashed = hashlib.sha256(str(pixels.shape).encode())
-    hashed.update(np.ascontiguousarray(pixels).data)
-    return hashed.hexdigest()
 
 
 def _read(copies: WorkingCopies | None, photo: Photograph) -> Read | str:
@@ -67,13 +62,17 @@ def _read(copies: WorkingCopies | None, photo: Photograph) -> Read | str:
     except InputError as error:
         return str(error)
     if copies is None or max(pixels.shape) <= LONGEST_SIDE:
-        digest = _digest(pixels)
-        given = photo.as_input() if copies is None else Shrunken(photo.file, digest, None)
-        return Read(photo, given, digest, sketch(pixels))
-    small = prepare(pixels, copies.side)
-    digest = _digest(small)
-    copies.cache.fetch(digest, lambda: small)
-    return Read(photo, Shrunken(photo.file, digest, copies), digest, sketch(small))
+        pixel_digest = digest(pixels)
+        given = (
+            photo.as_input(photo.file)
+            if copies is None
+            else Shrunken(photo.file, pixel_digest, None)
+        )
+        return Read(photo, given, pixel_digest, sketch(pixels))
+    small = resize(pixels, copies.side)
+    pixel_digest = digest(small)
+    copies.cache.fetch(pixel_digest, lambda: small)
+    return Read(photo, Shrunken(photo.file, pixel_digest, copies), pixel_digest, sketch(small))
 
 
 def read_photographs(photos: Sequence[Photograph], copies: WorkingCopies | None) -> list[Read]:

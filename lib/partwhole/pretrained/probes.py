@@ -1,7 +1,7 @@
 """Finding an object and its parts with linear functions of patch tokens.
 
-A glance at the whole photograph shows where the object is. A look at the object then shows where
-its parts are, and its focus: the place where the marks crowd, which on a bird is the head.
+An overview of the whole photograph shows where the object is. A view of the object then shows where
+its parts are, and its focus: the place where the keypoints crowd, which on a bird is the head.
 """
 
 from collections.abc import Sequence
@@ -11,19 +11,17 @@ from math import isqrt
 
 import cv2
 import numpy as np
-from sklearn.linear_model import Ridge
 
 from partwhole.core.arrays import Floats
-from partwhole.core.specimen import Specimen
-from partwhole.features.looks import Aim, Look, square
+from partwhole.core.specimen import Groups, Specimen
+from partwhole.features.object_maps import GRID, LEVELS, blob_extents, silhouette
 from partwhole.features.pooling import unit_length
-from partwhole.part_finding.detector import GRID, LEVELS, blob_extents, silhouette
+from partwhole.features.views import CropFunction, View, square
 from partwhole.pretrained.pooling import attention, bumps, joined
-from partwhole.xie.regions import Groups
 
 CELLS = 3  # a token speaks for so many cells along each side of its patch
 RIDGE = 0.3
-SHARPNESS = 20  # of the attention to a part's map, whose values lie between zero and one
+INVERSE_TEMPERATURE = 20  # of the attention to a part's map, whose values lie between zero and one
 CROWD_WIDTH = 0.12  # of the box's longer side; points so near to each other count as a crowd
 
 
@@ -34,14 +32,16 @@ class Probe:
     weights: Floats
     offset: Floats
 
-    def __call__(self, look: Look) -> Floats:
+    def __call__(self, view: View) -> Floats:
         """(outputs, patches)."""
-        return (unit_length(look.tokens) @ self.weights + self.offset).T
+        return (unit_length(view.tokens) @ self.weights + self.offset).T
 
 
-def fit_probe(looks: Sequence[Look], targets: Sequence[Floats]) -> Probe:
-    """Ridge regression, in which each patch is a sample. A look's target is (outputs, patches)."""
-    tokens = np.vstack([unit_length(look.tokens) for look in looks])
+def fit_probe(views: Sequence[View], targets: Sequence[Floats]) -> Probe:
+    """Ridge regression, in which each patch is a sample. A view's target is (outputs, patches)."""
+    from sklearn.linear_model import Ridge  # slow to import
+
+    tokens = np.vstack([unit_length(view.tokens) for view in views])
     fitted = Ridge(RIDGE, copy_X=False).fit(tokens, np.hstack(targets).T)
     return Probe(fitted.coef_.T.astype(np.float32), fitted.intercept_.astype(np.float32))
 
@@ -50,10 +50,10 @@ def _resized(picture: Floats, side: int) -> Floats:
     return np.asarray(cv2.resize(picture, (side, side), interpolation=cv2.INTER_AREA), np.float32)
 
 
-def object_target(glance: Look, specimen: Specimen) -> Floats:
+def object_target(overview: View, specimen: Specimen) -> Floats:
     """The share of each patch's cells that the object covers: (CELLS * CELLS, patches)."""
-    across = isqrt(len(glance.places))
-    cells = _resized(silhouette(specimen, glance.shape).reshape(GRID, GRID), across * CELLS)
+    across = isqrt(len(overview.places))
+    cells = _resized(silhouette(specimen, overview.shape).reshape(GRID, GRID), across * CELLS)
     return cells.reshape(across, CELLS, across, CELLS).transpose(1, 3, 0, 2).reshape(CELLS**2, -1)
 
 
@@ -64,14 +64,14 @@ def object_map(outputs: Floats) -> Floats:
     return _resized(cells.reshape(across * CELLS, -1), GRID)
 
 
-def find_box(probe: Probe, glance: Look) -> Floats:
+def find_box(probe: Probe, overview: View) -> Floats:
     """Top, left, height and width of the strongest blob on the object's map, in pixels."""
-    start, stop = blob_extents(object_map(probe(glance)).ravel())[len(LEVELS) // 2].reshape(2, 2)
-    return np.append(start, stop - start) * np.tile(glance.shape, 2)
+    start, stop = blob_extents(object_map(probe(overview)).ravel())[len(LEVELS) // 2].reshape(2, 2)
+    return np.append(start, stop - start) * np.tile(overview.shape, 2)
 
 
-def around(box: Floats, margin: float) -> Aim:
-    """At the square about a box, ``margin`` times as long as its longer side."""
+def around(box: Floats, margin: float) -> CropFunction:
+    """The square about a box, ``margin`` times as long as its longer side."""
     return partial(square, box[:2] + box[2:] / 2, margin * box[2:].max())
 
 
@@ -84,13 +84,13 @@ def focus(specimen: Specimen) -> Floats:
     return np.average(points, axis=0, weights=nearness[nearness.sum(axis=1).argmax()])
 
 
-def part_target(look: Look, specimen: Specimen, regions: Groups) -> Floats:
+def part_target(view: View, specimen: Specimen, regions: Groups) -> Floats:
     """A bump at each region's points, and last, one at the focus: (regions + 1, patches)."""
-    at_points = joined(bumps(look, np.asarray(specimen.points, float)), regions)
-    return np.vstack([at_points, bumps(look, focus(specimen)[None])])
+    at_points = joined(bumps(view, np.asarray(specimen.points, float)), regions)
+    return np.vstack([at_points, bumps(view, focus(specimen)[None])])
 
 
-def peaks(maps: Floats, look: Look) -> Floats:
+def peaks(maps: Floats, view: View) -> Floats:
     """Where each map is highest, in pixels. The best patch's neighbours refine its place."""
-    weights = attention(maps, SHARPNESS) * bumps(look, look.places[maps.argmax(axis=1)])
-    return weights @ look.places / weights.sum(axis=1, keepdims=True)
+    weights = attention(maps, INVERSE_TEMPERATURE) * bumps(view, view.places[maps.argmax(axis=1)])
+    return weights @ view.places / weights.sum(axis=1, keepdims=True)

@@ -1,34 +1,28 @@
 """Image files and their annotations as an estimator's inputs, checked before any work starts."""
 
 import os
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from partwhole.cli.outputs import printable
 from partwhole.core.arrays import Pixels
 from partwhole.core.errors import InputError
 from partwhole.core.parallel import map_images
-from partwhole.core.specimen import Specimen
+from partwhole.core.resizing import box_corners
+from partwhole.core.specimen import Item, Specimen
 from partwhole.data.annotation import Annotation
 from partwhole.data.annotations import Annotations
 from partwhole.data.exposure import check_contrast
 from partwhole.data.images import ImageFile
-from partwhole.xie.frame import crop_to_box
-
-
-def note(text: str) -> None:
-    """Tell the user something, apart from the results, which a program may be reading."""
-    print(f"partwhole: {printable(text)}", file=sys.stderr)
 
 
 @dataclass(frozen=True, eq=False)
 class Photograph:
-    """An image file under the name that the user gave it, and its marks if it has any.
+    """An image file under the name that the user gave it, and its annotation if it has one.
 
     ``file`` has the absolute path, since a worker may have been started in another folder.
     ``problem`` says why it cannot be used, where that is known without decoding it.
@@ -36,19 +30,23 @@ class Photograph:
 
     name: str
     file: ImageFile
-    marks: Annotation | None = None
+    annotation: Annotation | None = None
     problem: str | None = None
 
     @property
     def has_points(self) -> bool:
-        """Whether any of its parts is marked."""
-        return self.marks is not None and len(self.marks.marked_points) > 0
+        """Whether any of its parts has a keypoint."""
+        return self.annotation is not None and len(self.annotation.marked_points) > 0
 
-    def as_input(self) -> Any:
-        """What an estimator takes: a Specimen, or the bare file."""
-        if self.marks is None:
-            return self.file
-        return Specimen(self.file, self.marks.enclosure(), self.marks.points)
+    def as_input(self, image: ArrayLike) -> Item:
+        """What an estimator takes for it, given what stands for its pixels."""
+        if self.annotation is None:
+            return image
+        return Specimen(image, self.annotation.enclosure(), self.annotation.points)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Pixels:
+        """The file's pixels, which are checked as they are decoded."""
+        return np.array(checked_pixels(self), dtype=dtype, copy=copy)
 
 
 def _photograph(name: str, found: Annotation | InputError | None) -> Photograph:
@@ -63,7 +61,7 @@ def _photograph(name: str, found: Annotation | InputError | None) -> Photograph:
 def _lacking(photograph: Photograph, source: Path) -> Photograph:
     if photograph.problem or photograph.has_points:
         return photograph
-    lacks = "no annotation" if photograph.marks is None else "no visible part"
+    lacks = "no annotation" if photograph.annotation is None else "no visible part"
     problem = f"{photograph.name}: {source} has {lacks} for it, and xie needs points on every image"
     return replace(photograph, problem=problem)
 
@@ -71,25 +69,11 @@ def _lacking(photograph: Photograph, source: Path) -> Photograph:
 def photographs(
     names: Sequence[str], annotations: Annotations | None, points_needed: bool = False
 ) -> list[Photograph]:
-    """Pair each file with its marks. No image is decoded yet."""
+    """Pair each file with its annotation. No image is decoded yet."""
     if annotations is None:
         return [_photograph(name, None) for name in names]
     found = list(map(_photograph, names, annotations.match(list(map(Path, names)))))
     return [_lacking(each, annotations.source) for each in found] if points_needed else found
-
-
-def note_marks(photos: Sequence[Photograph]) -> None:
-    """Say what is missing from the marks, and what is done about it."""
-    usable = [photo for photo in photos if not photo.problem]
-    marks = [photo.marks for photo in usable if photo.marks is not None]
-    whole = sum(photo.has_points for photo in usable)
-    if whole < len(usable):
-        note(
-            f"images with points: {whole}; with a box alone: {len(marks) - whole}; with no marks: "
-            f"{len(usable) - len(marks)}. The model finds what is not marked"
-        )
-    if boxless := sum(each.box is None for each in marks):
-        note(f"images with points and no box: {boxless}. Their boxes are made from their points")
 
 
 def checked_pixels(photo: Photograph) -> Pixels:
@@ -99,9 +83,9 @@ def checked_pixels(photo: Photograph) -> Pixels:
     try:
         pixels = np.asarray(photo.file)
         check_contrast(pixels)
-        if photo.marks is not None:
-            photo.marks.check(pixels.shape[:2])
-            crop_to_box(Specimen(pixels, photo.marks.enclosure(), photo.marks.points))
+        if photo.annotation is not None:
+            photo.annotation.check(pixels.shape[:2])
+            box_corners(photo.annotation.enclosure(), pixels.shape)
     except MemoryError as error:
         cause = "there is not enough memory to read it; shrink it first"
         raise InputError(f"{photo.name}: {cause}") from error
