@@ -58,7 +58,7 @@ def test_the_papers_open_settings_are_what_the_searches_chose(results):
         ),
     ):
         chosen = {k: np.inf if v == "inf" else v for k, v in best(record, step).items()}
-        assert {name: chosen[name] for name in settings} == settings
+        assert {name: chosen.get(name) for name in settings} == settings
 
 
 def test_the_hierarchys_default_and_row_are_what_the_search_chose(results):
