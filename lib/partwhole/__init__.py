@@ -2,7 +2,7 @@
 
 The public interface is what book/library.md lists: the classifiers of ``partwhole.models``, the
 stages of ``partwhole.ommer`` and ``partwhole.xie``, and ``partwhole.features.fisher``. Everything
-else serves the book and the command, and may change.
+else may change. book/contributing.md follows a photograph through the packages.
 """
 
 import os

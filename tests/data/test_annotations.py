@@ -140,7 +140,7 @@ def test_images_may_lack_their_points_or_all_marks_in_both_formats(tmp_path):
         (tmp_path / name).write_text("\n".join(lines[:kept]))
     for source in (tmp_path, edit_coco(tmp_path, stop_early)):
         whole, boxed, bare = load_annotations(source).match(images)
-        assert len(whole.marked_points) == 14 and bare is None
+        assert len(whole.visible_points) == 14 and bare is None
         assert boxed.box is not None and np.isnan(boxed.points).all()
 
 

@@ -1,1 +1,1 @@
-"""What every other package builds on: array types, errors, workers and the stage runner."""
+"""What every other package builds on: array types, resizing, workers and the stage runner."""

@@ -32,11 +32,13 @@ def _load(image: Image.Image) -> None:
         attributes["filename"] = name
 
 
-def _turn(image: Image.Image) -> Image.Transpose | None:
+def orientation(image: Image.Image) -> int:
+    """The EXIF orientation, from 1 to 8. It decodes nothing."""
     try:
-        return _TURNS.get(int(image.getexif().get(ExifTags.Base.Orientation, 1)))
+        # A PNG file's own method would decode the whole image, in case tags follow the pixels.
+        return int(Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1))
     except (SyntaxError, ValueError, TypeError, struct.error):
-        return None  # viewers, too, show a photograph with damaged tags as it is stored
+        return 1  # viewers, too, show a photograph with damaged tags as it is stored
 
 
 def _eight_bits(image: Image.Image) -> Image.Image:
@@ -61,7 +63,7 @@ def from_pillow(image: Image.Image, upright: bool = True) -> NDArray[np.uint8]:
     [[[255, 255, 255]]]
     """
     _load(image)  # first, because loading a TIFF turns it and removes its tag
-    turn = _turn(image) if upright else None
+    turn = _TURNS.get(orientation(image)) if upright else None
     image = _eight_bits(image)
     if image.has_transparency_data:
         white = Image.new("RGBA", image.size, "white")

@@ -1,1 +1,1 @@
-"""Data sets, image files, splits and the drawn toy worlds."""
+"""Reading a user's images, labels and annotations, writing tables, and the drawn toy worlds."""

@@ -9,10 +9,10 @@ from partwhole.core.arrays import Bools, Floats
 # On CUB's training images, the median gap between the points and a side of the box, as a share
 # of the points' longer extent.
 BOX_MARGIN = 0.12
-# How far marks may lie outside their image, or points outside their box, as a share of its longer
+# How far a box may lie outside their image, or points outside their box, as a share of its longer
 # side. CUB's own go up to 0.07.
 SLACK = 0.25
-_OVERRUN = 0.02  # the same share, by which marks that were drawn on an image may miss its edge
+_OVERRUN = 0.02  # the same share, by which what was drawn on an image may miss its edge
 
 
 def within(points: Floats, box: Floats, slack: float = SLACK) -> Bools:
@@ -24,7 +24,7 @@ def within(points: Floats, box: Floats, slack: float = SLACK) -> Bools:
 class Annotation(NamedTuple):
     """What a file says of one image, in (row, column) order.
 
-    ``box`` is None if none was drawn, and ``points`` (L, 2) is NaN for a part without a mark.
+    ``box`` is None if none was drawn, and ``points`` (L, 2) is NaN for a part that is hidden.
     ``size`` is the image's, if stated. ``objects`` counts those on the image; this is the first.
     ``from_bottom`` says that the points' rows still count upwards, as in a TPS file.
     """
@@ -37,27 +37,27 @@ class Annotation(NamedTuple):
     from_bottom: bool = False
 
     @property
-    def marked_points(self) -> Floats:
+    def visible_points(self) -> Floats:
         """The points that have a place."""
         return self.points[np.isfinite(self.points).all(axis=1)]
 
     @property
     def is_empty(self) -> bool:
         """Whether it has neither a box nor a point."""
-        return self.box is None and not len(self.marked_points)
+        return self.box is None and not len(self.visible_points)
 
     def enclosure(self) -> Floats:
         """The box that was drawn, or else one around the points."""
         if self.box is not None:
             return self.box
-        extent = np.ptp(self.marked_points, axis=0)
+        extent = np.ptp(self.visible_points, axis=0)
         margin = BOX_MARGIN * extent.max()
-        return np.concatenate([self.marked_points.min(axis=0) - margin, extent + 2 * margin])
+        return np.concatenate([self.visible_points.min(axis=0) - margin, extent + 2 * margin])
 
     def fits(self, shape: tuple[int, int]) -> bool:
         """Whether the points and the box lie on an image of this height and width."""
         corners = [] if self.box is None else [self.box[:2], self.box[:2] + self.box[2:]]
-        places = np.vstack([self.marked_points, *corners])
+        places = np.vstack([self.visible_points, *corners])
         return bool(within(places, np.array([0, 0, *shape]), _OVERRUN).all())
 
     def check(self, shape: tuple[int, ...]) -> None:
@@ -69,7 +69,7 @@ class Annotation(NamedTuple):
                 f"upright, its height and width are {shape}, but it was annotated at {self.size}"
             )
         self._check_units()
-        points = self.marked_points
+        points = self.visible_points
         box = self.enclosure()
         image = np.array([0, 0, *shape])
         if not box[2:].any():
@@ -91,7 +91,7 @@ class Annotation(NamedTuple):
 
     def _check_units(self) -> None:
         sides = np.zeros(0) if self.box is None else self.box[2:]
-        for what, numbers in (("points are", self.marked_points), ("box is", sides)):
+        for what, numbers in (("points are", self.visible_points), ("box is", sides)):
             # The median, since a point that lies just outside its image exceeds 1.
             if numbers.size and np.median(abs(numbers)) <= 1:
                 raise ValueError(f"its {what} in fractions of the image; export them in pixels")

@@ -56,9 +56,9 @@ class Annotations:
         return replace(self, part_names=tuple(names), entries=entries)
 
     def match(self, images: Sequence[Path]) -> list[Annotation | InputError | None]:
-        """Each image's annotation, None if it has no marks, or an error if that is in doubt.
+        """Each image's annotation, None if it has none, or an error if that is in doubt.
 
-        The marks are in the pixels that ``read_image`` gives.
+        They are in the pixels that ``read_image`` gives.
         """
         fits = self._by_path(images)
         taken = {index for indices in fits for index in indices}

@@ -27,7 +27,7 @@ _OTHER_FORMATS = {
     ".h5": "HDF5, such as DeepLabCut's, which keeps a CSV file beside it",
     ".zip": "an archive, which must be unpacked first",
 }
-_NO_PLACE = ((0, 0), (-1, -1))  # what stands for a part without a mark, whatever its flag
+_NO_PLACE = ((0, 0), (-1, -1))  # what stands for a part without a keypoint, whatever its flag
 _ROUNDING = 1.01  # pixels, by which a tool's box around the points may miss them
 _PER_CENT_IMAGES = 5  # fewer might all show their object in the top left corner
 
@@ -35,7 +35,7 @@ _PER_CENT_IMAGES = 5  # fewer might all show their object in the top left corner
 class _Shape(NamedTuple):
     """One entry of "annotations". A plain box has no list of points, not even of hidden ones."""
 
-    marks: Annotation
+    annotation: Annotation
     is_plain_box: bool
     is_crowd: bool
 
@@ -57,7 +57,7 @@ def _part_names(category: Entry, path: Path) -> list[str]:
     return names
 
 
-def _unmarked(image: Entry, parts: int) -> Annotation:
+def _empty(image: Entry, parts: int) -> Annotation:
     stated = image.get("height"), image.get("width")
     size = (int(float(image["height"])), int(float(image["width"]))) if all(stated) else None
     return Annotation(str(image["file_name"]), None, np.full((parts, 2), np.nan), size)
@@ -105,39 +105,43 @@ def _is_extent(box: Floats, points: Floats) -> bool:
     return np.allclose(corners, [points.min(axis=0), points.max(axis=0)], rtol=0, atol=_ROUNDING)
 
 
-def _without_computed_box(marks: Annotation, entry: Entry) -> Annotation:
+def _without_computed_box(annotation: Annotation, entry: Entry) -> Annotation:
     """Where no box was drawn, tools give the points' extent, some with the hidden ones too."""
-    if marks.box is None or not len(marks.marked_points):
-        return marks
+    if annotation.box is None or not len(annotation.visible_points):
+        return annotation
     listed = np.array(entry["keypoints"], float).reshape(-1, 3)[:, 1::-1]
     placed = listed[(listed > 0).any(axis=1)]
-    is_computed = _is_extent(marks.box, marks.marked_points) or _is_extent(marks.box, placed)
-    return marks._replace(box=None) if is_computed else marks
+    is_computed = _is_extent(annotation.box, annotation.visible_points) or _is_extent(
+        annotation.box, placed
+    )
+    return annotation._replace(box=None) if is_computed else annotation
 
 
-def _one_object(shapes: Sequence[_Shape], unmarked: Annotation) -> Annotation:
+def _one_object(shapes: Sequence[_Shape], empty: Annotation) -> Annotation:
     """An image's shapes as one annotation, which says how many objects they are."""
     # A crowd is no object. Some tools flag any object with a mask so, but that one has points.
     objects = [shape for shape in shapes if not shape.is_crowd]
-    objects = objects or [shape for shape in shapes if len(shape.marks.marked_points)]
+    objects = objects or [shape for shape in shapes if len(shape.annotation.visible_points)]
     if not objects:
-        return unmarked
+        return empty
     if len(objects) == 2:
         skeleton, frame = sorted(objects, key=lambda shape: shape.is_plain_box)
-        points = skeleton.marks.marked_points
-        box = frame.marks.box
+        points = skeleton.annotation.visible_points
+        box = frame.annotation.box
         are_apart = frame.is_plain_box and not skeleton.is_plain_box
         if are_apart and box is not None and 2 * within(points, box, 0).sum() >= len(points):
-            return skeleton.marks._replace(box=box)
-    return objects[0].marks._replace(objects=len(objects))
+            return skeleton.annotation._replace(box=box)
+    return objects[0].annotation._replace(objects=len(objects))
 
 
 def _in_per_cent(annotations: Sequence[Annotation]) -> bool:
     """Whether every point lies within 100 pixels of the corner, in images over twice that."""
-    marked = [each for each in annotations if len(each.marked_points)]
-    if len(marked) < _PER_CENT_IMAGES or not all(a.size and min(a.size) > 200 for a in marked):
+    with_points = [each for each in annotations if len(each.visible_points)]
+    if len(with_points) < _PER_CENT_IMAGES or not all(
+        a.size and min(a.size) > 200 for a in with_points
+    ):
         return False
-    return bool(2 < max(each.marked_points.max() for each in marked) <= 100)
+    return bool(2 < max(each.visible_points.max() for each in with_points) <= 100)
 
 
 def _annotations(content: Entry, path: Path) -> tuple[tuple[str, ...], list[Annotation]]:
@@ -146,7 +150,7 @@ def _annotations(content: Entry, path: Path) -> tuple[tuple[str, ...], list[Anno
     in_order = sorted(parts, key=lambda key: categories[key]["id"])
     names = tuple(dict.fromkeys(name for key in in_order for name in parts[key]))
     images = _by_id(content["images"], "images", path)
-    unmarked = {key: _unmarked(image, len(names)) for key, image in images.items()}
+    empty = {key: _empty(image, len(names)) for key, image in images.items()}
     shapes = defaultdict(list)
     for entry in content["annotations"]:
         image = str(entry["image_id"])
@@ -154,14 +158,14 @@ def _annotations(content: Entry, path: Path) -> tuple[tuple[str, ...], list[Anno
         for kind, key, known in (("image", image, images), ("category", category, parts)):
             if key not in known:
                 raise InputError(f"{path}: an annotation has {kind}_id {key}, which no {kind} has")
-        where = f"{path}: the annotation of {unmarked[image].file}"
+        where = f"{path}: the annotation of {empty[image].file}"
         points = _points(entry, parts[category], names, where)
-        marks = unmarked[image]._replace(box=_box(entry, where), points=points)
-        marks = _without_computed_box(marks, entry)
-        if not marks.is_empty:
+        annotation = empty[image]._replace(box=_box(entry, where), points=points)
+        annotation = _without_computed_box(annotation, entry)
+        if not annotation.is_empty:
             is_crowd = entry.get("iscrowd") in (1, "1")
-            shapes[image].append(_Shape(marks, not entry.get("keypoints"), is_crowd))
-    found = [_one_object(shapes[key], unmarked[key]) for key in images]
+            shapes[image].append(_Shape(annotation, not entry.get("keypoints"), is_crowd))
+    found = [_one_object(shapes[key], empty[key]) for key in images]
     if _in_per_cent(found):
         raise InputError(f"{path}: no point's x or y exceeds 100; export pixels, not per cent")
     return names, found
@@ -184,7 +188,7 @@ def _read_json(path: Path) -> Entry:
 
 
 def read_coco(path: Path) -> tuple[tuple[str, ...], list[Annotation]]:
-    """The parts' names, and an annotation for each image that the file lists, marked or not."""
+    """The parts' names, and an annotation for each image that the file lists, even if empty."""
     content = _read_json(path)
     try:
         return _annotations(content, path)

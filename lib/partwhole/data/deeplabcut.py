@@ -60,13 +60,13 @@ def _annotation(row: Row, columns: Columns, names: Sequence[str], path: Path) ->
     if not file:
         raise InputError(f"{path}, line {row.line}: it names no image")
     points = np.full((len(names), 2), np.nan)
-    marked = set()
+    annotated = set()
     for (individual, part), found in columns.items():
         point = _point(row, found, part, path)
         if np.isfinite(point).all():
             points[names.index(part)] = point
-            marked.add(individual)
-    return Annotation(file, None, points, objects=max(len(marked - {_SHARED}), 1))
+            annotated.add(individual)
+    return Annotation(file, None, points, objects=max(len(annotated - {_SHARED}), 1))
 
 
 def read_deeplabcut(path: Path) -> tuple[tuple[str, ...], list[Annotation]]:

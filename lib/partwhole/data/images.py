@@ -1,7 +1,6 @@
 """Reading image files."""
 
 import io
-import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,12 +10,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pi_heif
-from PIL import ExifTags, Image, JpegImagePlugin, UnidentifiedImageError
+from PIL import Image, JpegImagePlugin, UnidentifiedImageError
 from PIL import ImageFile as PillowFile
 
 from partwhole.core.arrays import Pixels
 from partwhole.core.errors import InputError
-from partwhole.core.pixels import from_pillow
+from partwhole.core.pixels import from_pillow, orientation
 from partwhole.data import tiff
 from partwhole.data.exposure import check_depth
 
@@ -110,14 +109,6 @@ def _reduction_of(opened: Image.Image) -> int:
     return _reduction(opened.height, opened.width, is_jpeg)
 
 
-def _orientation(opened: Image.Image) -> int:
-    try:
-        # A PNG file's own method decodes the whole image, in case tags follow the pixels.
-        return int(Image.Image.getexif(opened).get(ExifTags.Base.Orientation, 1))
-    except (SyntaxError, ValueError, TypeError, struct.error):
-        return 1
-
-
 def read_header(path: Path) -> Header:
     """The size and orientation of an image, without decoding it."""
     with _named_failures(path):
@@ -127,7 +118,7 @@ def read_header(path: Path) -> Header:
                 return Header(stored, tiff.orientation_of(page), _reduction(*stored))
         with _open(path) as opened:
             stored = opened.height, opened.width
-            return Header(stored, _orientation(opened), _reduction_of(opened))
+            return Header(stored, orientation(opened), _reduction_of(opened))
 
 
 def _has_sixteen_bits(opened: PillowFile.ImageFile) -> bool:

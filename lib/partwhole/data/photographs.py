@@ -36,7 +36,7 @@ class Photograph:
     @property
     def has_points(self) -> bool:
         """Whether any of its parts has a keypoint."""
-        return self.annotation is not None and len(self.annotation.marked_points) > 0
+        return self.annotation is not None and len(self.annotation.visible_points) > 0
 
     def as_input(self, image: ArrayLike) -> Item:
         """What an estimator takes for it, given what stands for its pixels."""

@@ -24,8 +24,8 @@ COLOUR_VALUES = 6  # in a cell: the mean and the deviation of L, a and b
 SIFT_BLUR = 0.6  # pixels
 EDGE_BLUR = 0.8  # pixels
 WHITE = np.float32(100)  # CIELAB's L
-EDGE_FLOOR = np.float32(0.5)  # added to a slope before its root, so that noise stays flat
-STRONG_EDGE = np.float32(6)  # the root of a slope that is drawn as one
+EDGE_FLOOR = np.float32(0.5)  # added to a gradient before its root, so that noise stays flat
+STRONG_EDGE = np.float32(6)  # the root of a gradient that is drawn as one
 
 Sift = tuple[Bytes, Floats]  # descriptors and their contrasts
 
@@ -43,7 +43,7 @@ def _floats(result: ArrayLike) -> Floats:
 
 
 @compiled
-def _turn(descriptors: Floats, slope: Floats, mirror: Ints) -> Floats:
+def _turn(descriptors: Floats, gradient: Floats, mirror: Ints) -> Floats:
     """Mirror, in place, each descriptor whose patch gets darker to the right."""
     kept = np.empty(len(mirror), np.float32)
     for m in range(len(descriptors)):
@@ -51,7 +51,7 @@ def _turn(descriptors: Floats, slope: Floats, mirror: Ints) -> Floats:
         total = np.float32(0)
         for d in range(len(line)):
             kept[d] = line[d]
-            total += line[d] * slope[d]
+            total += line[d] * gradient[d]
         if total < 0:
             for d in range(len(line)):
                 line[d] = kept[np.uint32(mirror[d])]
@@ -144,7 +144,7 @@ def _added(lab: Floats) -> Floats:
 
 
 def unsigned_planes(lab: Floats) -> Floats:
-    """Each pixel's slope, shared among eight directions in half a turn, (height, width, 8).
+    """Each pixel's gradient, shared among eight directions in half a turn, (height, width, 8).
 
     A gradient x + iy is squared, which doubles its angle and loses its sign. The squares of L, a
     and b can then be added without cancelling.
@@ -168,7 +168,7 @@ def unsigned_patches(image: Pixels, scales: Sequence[float]) -> Patches:
 
 
 def edge_strength(image: Pixels) -> Floats:
-    """The image as a line drawing: the root of its slope in L, a and b, mostly below one."""
+    """The image as a line drawing: the root of its gradient in L, a and b, mostly below one."""
     x, y = _slopes(_floats(cv2.GaussianBlur(to_lab(image), (0, 0), EDGE_BLUR)), 3)
     return np.sqrt(np.sqrt(_added(x * x + y * y)) + EDGE_FLOOR) / STRONG_EDGE
 

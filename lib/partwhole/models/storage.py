@@ -104,7 +104,7 @@ def save_model(model: "ImageClassifier[Any, Any]", path: str | PathLike[str]) ->
     method = _method_of(model)
     check_is_fitted(model)
     parameters = model.get_params(deep=False)
-    if parameters["variant"] is not None:
+    if parameters.get("variant") is not None:
         raise InputError("a model with a variant is one of the book's controls, and is not stored")
     unstored = {*_UNSTORED, *code_in(parameters)}
     arrays: Arrays = {}

@@ -23,7 +23,7 @@ _ANCHOR_REACH = 100  # in ln p
 _LARGEST_EXPONENT = 200.0
 _SMALLEST_DEGREE = 1e-12
 
-# The first guess stretches the logits by (_GUESS_OFFSET - sharpness) ** _GUESS_POWER, within
+# The first guess stretches the logits by (_GUESS_OFFSET - decisiveness) ** _GUESS_POWER, within
 # _GUESS_REACH of zero. These three affect only the number of steps.
 _GUESS_OFFSET = 1.05
 _GUESS_POWER = -0.28
@@ -163,8 +163,10 @@ def _solve_queries(all_wins: Floats, tolerance: float) -> Floats:
         wins = all_wins[query][order]
         # The logit is right for one class among equals. Sharp opinions spread the classes wider.
         logs = np.log(wins / (classes - 1 - wins)) * (classes - 1) / classes
-        sharpness = 12 * wins.var() / (classes**2 - 1)  # 1 for a strict ranking: 0, 1, 2, ... wins
-        stretch = (_GUESS_OFFSET - sharpness) ** _GUESS_POWER
+        decisiveness = (
+            12 * wins.var() / (classes**2 - 1)
+        )  # 1 for a strict ranking: 0, 1, 2, ... wins
+        stretch = (_GUESS_OFFSET - decisiveness) ** _GUESS_POWER
         logs += (stretch - 1) * np.clip(logs, -_GUESS_REACH, _GUESS_REACH)
         _linearise(logs, wins, residual, weights, degrees)
         for _ in range(_MAX_STEPS):

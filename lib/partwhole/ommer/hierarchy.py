@@ -201,18 +201,18 @@ def _greedy(count: int, tree: Tree) -> _Grower:
     candidates = {1 << leaf: row for leaf, row in enumerate(singles(count))}
     nodes = [*candidates, *(a | b for a, b in combinations(candidates, 2))]
     scores = yield np.vstack([singles(count), pairs(count)])
-    known = dict(zip(nodes, scores, strict=True))
-    tree.scores = {leaf: known[leaf] for leaf in candidates}
+    scored = dict(zip(nodes, scores, strict=True))
+    tree.scores = {leaf: scored[leaf] for leaf in candidates}
     while len(candidates) > 1:
-        a, b = max(combinations(candidates, 2), key=lambda pair: known[pair[0] | pair[1]])
+        a, b = max(combinations(candidates, 2), key=lambda pair: scored[pair[0] | pair[1]])
         # Eq. 11: the union takes the place of its two constituents.
         union = a | b
         shares = (candidates.pop(a) + candidates.pop(b)) / 2
         if candidates:
             scores = yield (np.array([*candidates.values()]) + shares) / 2
-            known.update(zip((other | union for other in candidates), scores, strict=True))
+            scored.update(zip((other | union for other in candidates), scores, strict=True))
         candidates[union] = shares
-        tree.scores[union] = known[union]
+        tree.scores[union] = scored[union]
         tree.merges.append((a, b))
 
 
@@ -274,12 +274,12 @@ def grow_trees(counts: Sequence[int], scorer: Scorer, seeds: Sequence[int] = ())
         growers = list(map(_merge_at_random, counts, trees, seeds))
     else:
         growers = list(map(_greedy, counts, trees))
-    asked = [next(grower) for grower in growers]
-    while any(map(len, asked)):
-        boundaries = np.cumsum([len(shares) for shares in asked])[:-1]
-        for image, scores in enumerate(np.split(scorer(asked), boundaries)):
+    pending = [next(grower) for grower in growers]
+    while any(map(len, pending)):
+        boundaries = np.cumsum([len(shares) for shares in pending])[:-1]
+        for image, scores in enumerate(np.split(scorer(pending), boundaries)):
             try:
-                asked[image] = growers[image].send(scores.tolist())
+                pending[image] = growers[image].send(scores.tolist())
             except StopIteration:
-                asked[image] = singles(0)
+                pending[image] = singles(0)
     return trees

@@ -41,8 +41,8 @@ def posterior_scores(log_posterior: Floats) -> Scores:
 class CompositionalHead:
     """The posterior that groups new images, if they get a tree, and the shape model.
 
-    The rest is ours: eq. 18's ``calibration``, the ``tempering`` of its result, and ``offsets``
-    that undo the favour which large classes get where the sizes differ.
+    The rest is ours: eq. 18's ``calibration``, an inverse temperature for its result, which is
+    that ``power`` of it, and ``offsets`` that undo the favour which large classes get.
     """
 
     grouping: GroupingSettings
@@ -50,7 +50,7 @@ class CompositionalHead:
     posterior: Discriminants | None
     shape: ShapeModel
     calibration: Calibration = field(default_factory=Calibration)
-    tempering: float = 1.0
+    power: float = 1.0
     offsets: Floats | None = None
 
     inverse_temperature = 1.0  # its scores are calibrated already
@@ -64,10 +64,10 @@ class CompositionalHead:
         return Recognition(scenes, trees, chosen, terms, logs)
 
     def log_posterior(self, whole: Floats, local: Floats, images: Ints) -> Floats:
-        """Eq. 18, from the two classifiers' opinions. The tempering changes no answer."""
+        """Eq. 18, from the two classifiers' opinions. The power changes no answer."""
         logs = self.calibration.apply(whole, local, images)
         offsets = 0 if self.offsets is None else self.offsets
-        return log_softmax(self.tempering * (logs + offsets), axis=1)
+        return log_softmax(self.power * (logs + offsets), axis=1)
 
     def score(self, vectors: Sequence[Scene]) -> Scores:
         """Each scene's log-posteriors."""

@@ -50,7 +50,7 @@ _HEAD = Fields(
     posterior=_DISCRIMINANTS,
     shape=_SHAPE,
     calibration=Fields(Calibration, **each_of(VALUE, "whole local context floor")),
-    tempering=VALUE,
+    tempering=Renamed("power", VALUE),
     nodes=VALUE,
     offsets=ARRAY_OR_NONE,
 )

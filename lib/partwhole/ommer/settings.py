@@ -2,6 +2,8 @@
 
 The exceptions are the grouping's sharpness and rank, which were set for their cost.
 
+A classifier's sharpness is its inverse temperature: a factor on its log-odds.
+
 Every kernel on bags is exp(-gamma * |sqrt(g) - sqrt(g')|^2).
 """
 

@@ -11,7 +11,7 @@ from partwhole.core.parallel import spans
 from partwhole.learning.kernels import gaussian_kernel
 
 _BATCH = 512  # compositions whose windows are held at once
-_TINY_DENSITY = 1e-30  # for an image that is far from every known one
+_TINY_DENSITY = 1e-30  # for an image that is far from every training image
 _TINY_EVIDENCE = 1e-300  # no evidence at all gives equal weights
 
 
@@ -23,10 +23,10 @@ def parzen_densities(
     images: Ints,
     allowed: Numbers | int = 1,
 ) -> Floats:
-    """p(g_j | c, g^I) up to a constant, from the known compositions of one class c.
+    """p(g_j | c, g^I) up to a constant, from the training compositions of one class c.
 
     It is the Parzen estimate of the joint density over that of g^I. With the window
-    ``k(a, b) = exp(-|a - b|^2)`` and the known pairs (g_n, G_n), that is ::
+    ``k(a, b) = exp(-|a - b|^2)`` and the training pairs (g_n, G_n), that is ::
 
         sum_n k(g_j, g_n) k(g^I, G_n) / sum_n k(g^I, G_n)
 
@@ -37,11 +37,11 @@ def parzen_densities(
     wholes : (images, words) array
         Each g^I.
     known_parts, known_wholes : (known, words) arrays
-        The bag of each known composition, and that of its image.
+        The bag of each training composition, and that of its image.
     images : (compositions,) int array
         The row of ``wholes`` that each composition lies in.
     allowed : (images, known) bool array, optional
-        False leaves a known composition out for an image.
+        False leaves a training composition out for an image.
 
     Returns
     -------
@@ -53,7 +53,7 @@ def parzen_densities(
 
     Examples
     --------
-    Of two compositions in one image, the first is just like the known one:
+    Of two compositions in one image, the first is just like the training one:
 
     >>> parts = np.array([[0.0], [1.0]])
     >>> whole = np.array([[0.5]])

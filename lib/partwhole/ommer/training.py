@@ -137,5 +137,5 @@ def fit_calibrated(
     if truth.is_uneven or variant.calibration == "offset":
         sizes = truth.sizes if truth.is_uneven else None
         scaling = fit_temperature(calibration.apply(*terms), held_out, sizes)
-        head = replace(head, tempering=scaling.inverse_temperature, offsets=scaling.offsets)
+        head = replace(head, power=scaling.inverse_temperature, offsets=scaling.offsets)
     return head, head.log_posterior(*terms), held_out

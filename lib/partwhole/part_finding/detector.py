@@ -69,7 +69,7 @@ _EDGE_CUTOFF = 1e-3  # weaker singular values are ignored in an edge's rule
 
 
 def describe_cells(image: ArrayLike) -> Arrays:
-    """All that the finder and the pose regression know of a photograph.
+    """All that the detector and the pose regression know of a photograph.
 
     Parameters
     ----------
@@ -122,12 +122,12 @@ def _first_features(cells: Floats, likeness: _Likeness) -> Floats:
     """What a cell is, how it stands out, and where its like are found. A mirror changes none."""
     off_centre = abs(_PLACES - 0.5)
     on_border = (off_centre.max(axis=1, keepdims=True) > _BORDER_FROM).astype(np.float32)
-    sharpness = cells[:, _TEXTURES] - cells[:, _TEXTURES].mean(axis=0)
+    detail = cells[:, _TEXTURES] - cells[:, _TEXTURES].mean(axis=0)
     of_its_like = _weighted_mean(
-        likeness.anywhere, np.hstack([on_border, off_centre, sharpness[:, :1]])
+        likeness.anywhere, np.hstack([on_border, off_centre, detail[:, :1]])
     )
     commonness = np.log(likeness.anywhere.sum(axis=1, keepdims=True))
-    in_context = np.hstack([sharpness, of_its_like, commonness])
+    in_context = np.hstack([detail, of_its_like, commonness])
     surround = blur_cells(cells[:, _COLOUR].copy(), _SURROUND_BLUR)
     return np.hstack(
         [
@@ -193,7 +193,7 @@ class Detector:
 
         Parameters
         ----------
-        surveyed : dict of arrays
+        described : dict of arrays
             From ``describe_cells``.
 
         Returns
@@ -208,7 +208,7 @@ class Detector:
 
         Parameters
         ----------
-        chances : (GRID * GRID,) array
+        object_map : (GRID * GRID,) array
         shape : (2,) array
             The photograph's height and width.
 
@@ -236,17 +236,17 @@ def fit_detector(
 ) -> Detector:
     """Learn to find the box, from annotated photographs.
 
-    Parameters
-    ----------
-    surveys : sequence of dicts of arrays
-        ``describe_cells`` of each photograph.
-    specimens : sequence of Specimen
-        Only their boxes and points are read.
-    seed : int
+        Parameters
+        ----------
+    ``fit_detector`` sequence of dicts of arrays
+            ``describe_cells`` of each photograph.
+        specimens : sequence of Specimen
+            Only their boxes and points are read.
+        seed : int
 
-    Returns
-    -------
-    Finder
+        Returns
+        -------
+        Detector
     """
     rng = np.random.default_rng(seed)
     used = rng.permutation(len(descriptions))[:_MOST_PHOTOGRAPHS].tolist()

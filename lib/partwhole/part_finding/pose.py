@@ -70,10 +70,10 @@ def box_appearance(
 
     Parameters
     ----------
-    surveyed : dict of arrays
+    described : dict of arrays
         From ``describe_cells``.
-    chances : (GRID * GRID,) array
-        The finder's map.
+    object_map : (GRID * GRID,) array
+        The detector's map.
     box : (4,) array
     mirrored : bool
         Describe the box's mirror image.
@@ -81,7 +81,7 @@ def box_appearance(
     Returns
     -------
     (25 * 128 + MAP * MAP + 1,) float32 array
-        5 x 5 RootSIFTs, faded where the finder sees no object; the finder's map in the padded box;
+        5 x 5 RootSIFTs, faded where the detector sees no object; its map in the padded box;
         and the logarithm of the box's height over its width.
     """
     shape = described["shape"]
@@ -160,7 +160,7 @@ class FoundPose:
         return self.box[:2] + (in_map * _PADDED - PADDING) * self.box[2:]
 
     def members(self, places: Floats) -> Floats:
-        """Each place's weight in each region: a power of the map, so that doubt widens a region.
+        """Each place's weight in each region: a power of the map, so an unsure region is wide.
 
         Parameters
         ----------
@@ -243,9 +243,9 @@ class Locator:
 
     Parameters
     ----------
-    finder : Finder
+    detector : Detector
     given, found : Regression
-        From a box's appearance to its maps: for an annotated box, and for one of the finder's.
+        From a box's appearance to its maps: for an annotated box, and for one of the detector's.
     """
 
     detector: Detector
@@ -259,7 +259,7 @@ class Locator:
         ----------
         image : (height, width, 3) or (height, width) array-like of uint8
         box : (4,) array-like, optional
-            Without it, the finder's is used.
+            Without it, the detector's is used.
 
         Returns
         -------
@@ -288,7 +288,7 @@ class _Example(NamedTuple):
 def _examples(
     detector: Detector, regions: Groups, described: Arrays, specimen: Specimen
 ) -> tuple[_Example, _Example]:
-    """One photograph's examples: in its true box, and in the finder's."""
+    """One photograph's examples: in its true box, and in the detector's."""
     object_map = detector.object_map(described)
     shape = described["shape"]
 
@@ -313,7 +313,7 @@ def fit_locator(specimens: Sequence[Specimen], regions: Groups, seed: int) -> Lo
     Parameters
     ----------
     specimens : sequence of Specimen
-        All teach the box, and those with a visible part teach the parts too.
+        The box is learned from all, and the parts from those that have a visible one.
     regions : sequence of sequences of int
         The parts of each region. A left and a right part must share one, since a mirror swaps them.
     seed : int

@@ -140,7 +140,7 @@ def _pool_phrases(
             if weight + highest_side[word] > best[word]:
                 total = weight + _best_side(slots[word], padded, inside, neighbours[m])
                 best[word] = max(best[word], total)
-    # Any other entry is zero, unless the first phrase is negative there. Then all are asked.
+    # Any other entry is zero, unless the first phrase is negative there. Then all are read.
     suspects = [np.int64(word) for word in centre.words[inside[0]]]
     if order:
         suspects.extend([np.int64(word) for word in side.words[inside[neighbours[0, 0]]]])

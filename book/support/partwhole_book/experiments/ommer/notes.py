@@ -55,7 +55,7 @@ def composition_notes(run: Run, trials: Sequence[Trial]) -> Outcome:
         "retrained": settings.retrained,
         "calibration": settings.calibration,
         "calibrations": [trial.estimator.model_.head.calibration._asdict() for trial in trials],
-        "temperings": [trial.estimator.model_.head.tempering for trial in trials],
+        "temperings": [trial.estimator.model_.head.power for trial in trials],
         **_composition_sizes(trials),
     }
     return Outcome(parameters, {})
