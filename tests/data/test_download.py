@@ -13,15 +13,17 @@ from partwhole_book.datasets import download
 from partwhole_book.datasets.download import fetch
 from partwhole_book.datasets.manifest import NAMES, read_manifest
 
+CHUNK = 2**16  # bytes that the client reads at once
 
-def archive_of(name, member=None):
+
+def archive_of(name, member=None, content=b"bytes"):
     """A small archive with the official one's structure."""
     described, tar_bytes, zip_bytes = read_manifest(name), io.BytesIO(), io.BytesIO()
     with tarfile.open(fileobj=tar_bytes, mode="w:gz") as tar:
         for path in (f"{described['folder']}/a/image_0001.jpg", member or "attributes.txt"):
             info = tarfile.TarInfo(path)
-            info.size = 5
-            tar.addfile(info, io.BytesIO(b"bytes"))
+            info.size = len(content)
+            tar.addfile(info, io.BytesIO(content))
     if name == "cub":
         return tar_bytes.getvalue()
     with zipfile.ZipFile(zip_bytes, "w") as outer:
@@ -42,17 +44,22 @@ def serve(monkeypatch):
             reply["requests"].append(self.path)
             if fault == "no answer":
                 return
-            status = 503 if fault == "busy" else reply["status"]
-            body = reply["body"][:9] if fault == "dropped" else reply["body"]
+            asked = self.headers["Range"] if reply["ranges"] else None
+            start = int(asked.removeprefix("bytes=").removesuffix("-")) if asked else 0
+            status = {"busy": 503, "expired": 403}.get(fault, 206 if asked else reply["status"])
+            body = reply["body"][start:][: {"dropped": 9, "halted": CHUNK}.get(fault)]
             self.send_response(status if signed else 302)
             self.send_header("Location", "/signed")
-            self.send_header("Content-Length", reply["length"] if signed else 0)
+            self.send_header("Content-Length", reply["length"] - start if signed else 0)
             self.end_headers()
-            self.wfile.write(body if signed else b"")
+            if signed:
+                describe.sent += len(body)
+                self.wfile.write(body)
 
-    def describe(name, archive, body=None, length=None, status=200, faults=()):
+    def describe(name, archive, body=None, length=None, status=200, faults=(), ranges=False):
         body = archive if body is None else body
         reply.update(body=body, length=length or len(body), status=status, faults=list(faults))
+        reply["ranges"] = ranges
         described = read_manifest(name)
         described["archive"] |= {
             "url": f"http://127.0.0.1:{server.server_port}/archive?download=1",
@@ -61,7 +68,7 @@ def serve(monkeypatch):
         }
         return described
 
-    describe.requests = reply["requests"]
+    describe.requests, describe.sent = reply["requests"], 0
     monkeypatch.setattr(download, "RETRY_PAUSES", (0, 0))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
@@ -111,12 +118,35 @@ def test_a_member_that_points_outside_is_refused(tmp_path, serve, name):
     assert list(tmp_path.rglob("*")) == [tmp_path / "root"]
 
 
-@pytest.mark.parametrize("fault", ["dropped", "no answer", "busy"])
+@pytest.mark.parametrize("fault", ["dropped", "no answer", "busy", "expired"])
 def test_a_passing_fault_is_tried_again_but_not_for_ever(tmp_path, serve, fault):
     with pytest.raises(InputError, match="download failed"):
         fetch(serve("cub", archive_of("cub"), faults=[fault] * 3), tmp_path)
     folder = fetch(serve("cub", archive_of("cub"), faults=[fault] * 2), tmp_path)
     assert (folder / "a/image_0001.jpg").read_bytes() == b"bytes"
+
+
+def test_a_download_goes_on_where_it_halted_for_as_long_as_it_gets_further(tmp_path, serve, rng):
+    archive = archive_of("cub", content=(content := rng.bytes(3 * CHUNK)))
+    folder = fetch(serve("cub", archive, faults=["halted"] * 5, ranges=True), tmp_path)
+    assert (folder / "a/image_0001.jpg").read_bytes() == content
+    assert serve.sent == len(archive)
+
+
+def test_it_starts_over_with_a_server_that_ignores_the_range(tmp_path, serve, rng):
+    archive = archive_of("cub", content=(content := rng.bytes(CHUNK)))
+    with pytest.raises(InputError, match="download failed"):
+        fetch(serve("cub", archive, faults=["halted"] * 3), tmp_path)
+    folder = fetch(serve("cub", archive, faults=["halted"] * 2), tmp_path)
+    assert (folder / "a/image_0001.jpg").read_bytes() == content
+
+
+def test_a_refusal_before_any_redirect_is_final(tmp_path, serve):
+    described = serve("cub", archive_of("cub"), status=403)
+    described["archive"]["url"] = described["archive"]["url"].split("/archive")[0] + "/signed"
+    with pytest.raises(InputError, match="403"):
+        fetch(described, tmp_path)
+    assert serve.requests == ["/signed"]
 
 
 def test_an_address_that_is_gone_is_asked_once(tmp_path, serve):

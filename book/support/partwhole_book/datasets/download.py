@@ -9,6 +9,7 @@ import zlib
 from gzip import BadGzipFile
 from http import HTTPStatus
 from pathlib import Path, PureWindowsPath
+from typing import Any
 
 import pooch
 
@@ -16,7 +17,7 @@ from partwhole.core.errors import InputError
 from partwhole.data.folders import load_folders
 from partwhole_book.datasets.manifest import Manifest, verify
 
-RETRY_PAUSES = (1.0, 5.0)  # seconds before each further attempt at a download
+RETRY_PAUSES = (1.0, 5.0)  # seconds before each further attempt, while a download gets no further
 _DAMAGE = (tarfile.TarError, zipfile.BadZipFile, BadGzipFile, KeyError, EOFError, zlib.error)
 
 
@@ -50,20 +51,43 @@ def _may_pass(error: OSError) -> bool:
     if (response := getattr(error, "response", None)) is None:
         return error.errno is None  # a full disk, for one, has a number
     status = response.status_code
+    if status == HTTPStatus.FORBIDDEN:
+        return bool(response.history)  # a redirect's signed address expires; the next is new
     return status == HTTPStatus.TOO_MANY_REQUESTS or status >= HTTPStatus.INTERNAL_SERVER_ERROR
+
+
+def _download_rest(url: str, target: Path) -> None:
+    """Append what the file still lacks."""
+    with target.open("ab") as stream:
+
+        def start_over_if_whole(response: Any, **_: Any) -> None:
+            if response.status_code == HTTPStatus.OK:  # a server may ignore the range
+                stream.truncate(0)
+
+        downloader = pooch.HTTPDownloader(
+            progressbar=True,
+            timeout=60,
+            chunk_size=2**16,
+            headers={"Range": f"bytes={stream.tell()}-"} if stream.tell() else {},
+            hooks={"response": start_over_if_whole},
+        )
+        downloader(url, stream, None)
 
 
 def _download(target: Path, manifest: Manifest) -> None:
     url = manifest["archive"]["url"]
-    for pause in (*RETRY_PAUSES, None):
+    target.touch()
+    pauses, furthest = list(RETRY_PAUSES), 0
+    while True:
         try:
-            pooch.HTTPDownloader(progressbar=True, timeout=60, chunk_size=2**16)(url, target, None)
-            return
+            return _download_rest(url, target)
         except OSError as error:
-            if pause is None or not _may_pass(error):
+            if (size := target.stat().st_size) > furthest:
+                pauses, furthest = list(RETRY_PAUSES), size
+            if not (pauses and _may_pass(error)):
                 cause = f"the download failed or was cut off ({error})"
                 raise InputError(f"{url}: {cause}. Try again, or: {_by_hand(manifest)}") from error
-            time.sleep(pause)
+            time.sleep(pauses.pop(0))
 
 
 def _extract(archive: Path, folder: Path) -> None:
