@@ -46,7 +46,11 @@ def _print(page: Page, document: Path) -> bytes:
     """Print twice: the first printing tells the contents their page numbers."""
     page.set_default_timeout(0)
     page.emulate_media(media="print")
-    page.goto(document.as_uri())
+    try:
+        page.goto(document.as_uri())
+    except BrowserError as error:
+        advice = "if it is a snap, build the book below your home folder"
+        raise InputError(f"Chromium cannot read {document}; {advice}") from error
     page.evaluate(_TYPESET_AND_FIT)
     page.evaluate(_NUMBER_CONTENTS, _page_numbers(page.pdf(prefer_css_page_size=True)))
     return page.pdf(prefer_css_page_size=True, print_background=True, outline=True, tagged=True)
@@ -55,7 +59,11 @@ def _print(page: Page, document: Path) -> bytes:
 def write_pdf(folder: Path) -> Path:
     """Print the book that was built in ``folder``, to a file beside its pages."""
     target = folder / "_build" / "html" / PDF_NAME
-    with TemporaryDirectory() as scratch, sync_playwright() as playwright:
+    if not target.parent.is_dir():
+        raise InputError(f"{target.parent}: it is missing; build the book first")
+    # Ubuntu's Chromium is a snap, which cannot see the system's temporary folder.
+    beside_pages = TemporaryDirectory(dir=folder.resolve() / "_build")
+    with beside_pages as scratch, sync_playwright() as playwright:
         document = Path(scratch) / "book.html"
         document.write_text(bind(folder, read_leaves(folder, Path(scratch))), "utf-8")
         found = next(filter(None, map(shutil.which, BROWSERS)), None)
