@@ -10,14 +10,13 @@
 # %%
 import heapq
 
-import higra
 import numpy as np
 from skimage.measure import label
 
 from partwhole.plots.regions import draw_numbered_regions, draw_regions
 from partwhole.plots.style import RED, STRENGTH_SCALE, panels, picture
 from partwhole.xie import boundary_intensity, contour_levels, crop_to_box, distance_maps
-from partwhole.xie.contours import boundary_cues, edge_saliency
+from partwhole.xie.contours import boundary_cues, edge_saliency, import_higra
 from partwhole.xie.outline import Segmenter
 from partwhole_book.datasets import examples
 from partwhole_book.exercises import check
@@ -115,7 +114,8 @@ def merge_levels(strengths):
 strengths = {"AB": 0.1, "AC": 0.9, "BD": 0.3, "CD": 0.2}
 merged = merge_levels(strengths)
 
-square = higra.get_4_adjacency_graph((2, 2))  # higra does the library's merging
+higra = import_higra()  # it does the library's merging
+square = higra.get_4_adjacency_graph((2, 2))
 hierarchy = higra.binary_partition_tree_average_linkage(
     square, np.array(list(strengths.values()))
 )

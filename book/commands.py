@@ -6,6 +6,7 @@
 # | Variable | Meaning | Default |
 # |---|---|---|
 # | `PARTWHOLE_DATA` | The folder that holds `101_ObjectCategories` and `CUB_200_2011`. It may be read-only. `none` means no data. | `partwhole/data` in your cache folder |
+# | `PARTWHOLE_GPU` | `none` keeps the pretrained network on the processor. | NVIDIA's or Apple's GPU, if torch has one |
 # | `PARTWHOLE_CACHE` | The cache of the experiments' stages. It is safe to delete. | `partwhole/stages` in your cache folder |
 # | `PARTWHOLE_RESULTS` | Your own records, for the chapters to show beside ours. | none |
 #

@@ -9,6 +9,8 @@ from joblib.externals.loky.process_executor import TerminatedWorkerError
 
 from partwhole.cli.failures import run_guarded
 from partwhole.core.errors import InputError
+from partwhole.xie.contours import import_higra
+from worlds import write_birds
 
 
 def raising(error):
@@ -32,6 +34,14 @@ def test_want_of_memory_is_one_line(command, capsys):
     assert "of memory; try fewer --jobs" in line
 
 
+@pytest.mark.parametrize("device", ["CUDA", "MPS backend"])
+def test_a_full_gpu_is_not_taken_for_the_machines_memory(device, capsys):
+    error = RuntimeError(f"{device} out of memory. Tried to allocate 20.00 MiB")
+    assert run_guarded(raising(error)) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "PARTWHOLE_GPU=none" in line
+
+
 @pytest.mark.parametrize(
     ("message", "lines"),
     [
@@ -42,6 +52,14 @@ def test_want_of_memory_is_one_line(command, capsys):
 def test_a_name_in_a_message_cannot_steer_the_terminal(message, lines, capsys):
     assert run_guarded(raising(InputError(message))) == 1
     assert capsys.readouterr().err.splitlines() == lines
+
+
+def test_contours_without_higra_are_refused_with_the_reason(run, tmp_path, monkeypatch):
+    import_higra.cache_clear()
+    monkeypatch.setitem(sys.modules, "higra", None)
+    write_birds(tmp_path / "birds", 3)
+    status, _, err = run("train", "xie", tmp_path / "birds", "--out", tmp_path / "model")
+    assert status == 1 and "contours need higra" in err.splitlines()[-1]
 
 
 def test_a_fault_in_the_program_keeps_its_traceback():

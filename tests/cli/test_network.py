@@ -1,6 +1,7 @@
+import sys
+
 import pytest
 
-from partwhole.features import dinov2
 from worlds import write_arrangements
 
 
@@ -11,10 +12,11 @@ def shapes(tmp_path):
 
 
 def test_a_missing_extra_gets_one_line(run, shapes, monkeypatch):
-    monkeypatch.setattr(dinov2, "find_spec", lambda name: None)
+    monkeypatch.setitem(sys.modules, "transformers.models.dinov2", None)
     status, out, err = run("evaluate", "objects", shapes, "--descriptor", "facebook/dinov2-giant")
     assert (status, out) == (1, "")
-    assert err == "partwhole: DINOv2 needs torch and transformers: install partwhole[pretrained]\n"
+    (line,) = err.splitlines()
+    assert "torch 2.6 or later" in line and "install partwhole[pretrained]" in line
 
 
 @pytest.mark.parametrize(

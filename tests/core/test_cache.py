@@ -104,6 +104,11 @@ def test_a_key_covers_the_libraries_versions(monkeypatch):
     assert keys._code_digest.__wrapped__(__name__, "square") != before
 
 
+def test_a_library_that_the_machine_lacks_has_no_version(monkeypatch):
+    monkeypatch.setattr(keys, "LIBRARIES", ("numpy", "not-installed"))
+    assert keys.library_versions.__wrapped__() == {"numpy": np.__version__}
+
+
 PACKAGE = {
     "__init__": "",
     "constants": '''"""Far from the stage."""

@@ -1,5 +1,4 @@
 import cv2
-import higra
 import numpy as np
 import pytest
 from skimage import data
@@ -13,7 +12,7 @@ from partwhole.xie import (
     crop_to_box,
     infer_foreground,
 )
-from partwhole.xie.contours import boundary_cues, edge_saliency
+from partwhole.xie.contours import boundary_cues, edge_saliency, import_higra
 from partwhole.xie.foreground import trimap
 
 PHOTO = data.chelsea()[60:150, 120:220]
@@ -48,6 +47,7 @@ def test_a_box_that_fills_the_image_works(value):
 def test_thresholds_give_nested_closed_partitions(rng):
     below, right = edge_saliency(*boundary_cues(PHOTO))
     levels = contour_levels(PHOTO)
+    higra = import_higra()
     graph = higra.get_4_adjacency_graph(PHOTO.shape[:2])
     first, second = graph.edge_list()
     edges = np.where(

@@ -15,8 +15,14 @@ from partwhole.core.errors import InputError
 
 INTERRUPTED = 128 + signal.SIGINT
 _ADVICE = "try fewer --jobs, or smaller images"
-# What OpenCV, the system's loader and Python's threads say in place of a MemoryError.
-_NO_MEMORY = ("Insufficient memory", "failed to map segment", "can't start new thread")
+# What OpenCV, the system's loader, Python's threads and torch say in place of a MemoryError.
+_NO_MEMORY = (
+    "Insufficient memory",
+    "failed to map segment",
+    "can't start new thread",
+    "DefaultCPUAllocator",
+)
+_NO_GPU_MEMORY = ("CUDA out of memory", "CUDA error: out of memory", "MPS backend out of memory")
 
 
 def _print_any_name() -> None:
@@ -52,6 +58,8 @@ def _cause(error: Exception) -> str | None:
         return str(error)
     if isinstance(error, MemoryError) or any(sign in str(error) for sign in _NO_MEMORY):
         return f"out of memory; {_ADVICE}"
+    if any(sign in str(error) for sign in _NO_GPU_MEMORY):
+        return "the GPU is out of memory; free it, or set PARTWHOLE_GPU=none to use the processor"
     if isinstance(error, BrokenExecutor):
         return f"a worker ended abruptly, most likely for want of memory; {_ADVICE}"
     return None

@@ -4,7 +4,7 @@ import dataclasses
 import hashlib
 import inspect
 from functools import cache, partial
-from importlib.metadata import version
+from importlib.metadata import distributions
 from typing import Any
 
 import numpy as np
@@ -35,8 +35,9 @@ class Keyed:
 
 @cache
 def library_versions() -> dict[str, str]:
-    """Versions of the libraries that can move a result."""
-    return {name: version(name) for name in LIBRARIES}
+    """Versions of the libraries that can move a result, of those that are installed."""
+    installed = {name: next(iter(distributions(name=name)), None) for name in LIBRARIES}
+    return {name: library.version for name, library in installed.items() if library}
 
 
 def _hash(*pieces: Any) -> str:

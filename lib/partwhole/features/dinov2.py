@@ -3,13 +3,13 @@
 import hashlib
 import json
 import logging
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
-from importlib.util import find_spec
-from os import PathLike, fspath
+from os import PathLike, environ, fspath
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,6 +17,7 @@ import numpy as np
 
 from partwhole.core.arrays import Floats, Pixels
 from partwhole.core.errors import InputError
+from partwhole.core.staging import checksum
 from partwhole.features.descriptor import Patches
 from partwhole.features.network import PATCH, Network
 from partwhole.features.views import embed_views, whole
@@ -33,6 +34,8 @@ _WEIGHTS = "model.safetensors"
 # The statistics of ImageNet's red, green and blue, by which its training images were scaled.
 _MEAN = 255 * np.array([0.485, 0.456, 0.406], np.float32)
 _DEVIATION = 255 * np.array([0.229, 0.224, 0.225], np.float32)
+# One batch at a time: Apple's GPU cannot serve two threads, and each batch takes a GPU's memory.
+_GPU_LOCK = threading.Lock()
 
 
 class _Loaded(NamedTuple):
@@ -70,21 +73,23 @@ def _placement() -> tuple[str, Any]:
     """The device and the type. Without a processor's support, bfloat16 is far slower."""
     import torch
 
-    if torch.cuda.is_available():
-        return "cuda", torch.float32
-    has_support = torch.cpu.get_capabilities().get("avx512_bf16")
+    if environ.get("PARTWHOLE_GPU") != "none":
+        if torch.cuda.is_available():
+            return "cuda", torch.float32
+        if torch.backends.mps.is_available():
+            return "mps", torch.float32
+    can_tell = hasattr(torch.cpu, "get_capabilities")  # an older torch cannot
+    has_support = can_tell and torch.cpu.get_capabilities().get("avx512_bf16")
     return "cpu", torch.bfloat16 if has_support else torch.float32
 
 
 def _digests(folder: Path, settings: dict[str, Any]) -> dict[str, str]:
     """Of the weights' bytes, and of the settings, however their file is laid out."""
-    with (folder / _WEIGHTS).open("rb") as stream:
-        weights = hashlib.file_digest(stream, "sha256")
     config = hashlib.sha256(json.dumps(settings, sort_keys=True).encode())
-    return {"sha256": weights.hexdigest(), "config_sha256": config.hexdigest()}
+    return {"sha256": checksum(folder / _WEIGHTS), "config_sha256": config.hexdigest()}
 
 
-def _read(folder: Path) -> _Loaded:
+def _read(folder: Path, precision: Any) -> _Loaded:
     """The model is built by transformers' own class, so no code in the folder can run."""
     import transformers
 
@@ -93,7 +98,6 @@ def _read(folder: Path) -> _Loaded:
     if kind is None or settings.get("patch_size") != PATCH:
         raise ValueError(f"its {_CONFIG} describes another network")
     identity = _digests(folder, settings)
-    device, precision = _placement()
     model_class = getattr(transformers, kind)
     model, loading = model_class.from_pretrained(
         folder,
@@ -106,7 +110,7 @@ def _read(folder: Path) -> _Loaded:
     # transformers would leave these at random values. The mask token serves only in pretraining.
     if missing := sorted(set(loading["missing_keys"]) - {"embeddings.mask_token"}):
         raise ValueError(f"its {_WEIGHTS} lacks {len(missing)} weights, such as {missing[0]}")
-    return _Loaded(model.to(device).eval(), identity)
+    return _Loaded(model.eval(), identity)
 
 
 @contextmanager
@@ -125,27 +129,40 @@ def _quiet_transformers() -> Iterator[None]:
             messages.enable_progress_bar()
 
 
+def _check_libraries() -> None:
+    """Without this, too old a torch or another's torchvision would pass for a faulty folder."""
+    try:
+        import torch  # noqa: F401
+        from transformers.models.dinov2 import modeling_dinov2  # noqa: F401
+    except Exception as error:  # libraries that do not match raise all kinds
+        needs = "DINOv2 needs transformers and torch 2.6 or later, and any torchvision must match"
+        advice = f"install partwhole[pretrained] ({_first_line(error)})"
+        raise InputError(f"{needs}: {advice}") from error
+
+
 @cache
 def _load(source: str, revision: str | None) -> _Loaded:
     """One copy for the process, however many classifiers and threads use it."""
-    if not all(map(find_spec, _LIBRARIES)):
-        raise InputError("DINOv2 needs torch and transformers: install partwhole[pretrained]")
+    _check_libraries()
     from safetensors import SafetensorError
 
+    device, precision = _placement()
     with _quiet_transformers():
         folder = Path(source) if _is_folder(source) else _snapshot(source, revision)
         try:
-            model, identity = _read(folder)
+            model, identity = _read(folder, precision)
         except (OSError, ValueError, RuntimeError, AttributeError, SafetensorError) as error:
             problem = f"{source}: it needs DINOv2's {_CONFIG} and {_WEIGHTS}"
             raise InputError(f"{problem} ({_first_line(error)})") from error
     commit = {} if _is_folder(source) else {"revision": folder.name}
-    return _Loaded(model, {"name": source} | identity | commit)
+    return _Loaded(model.to(device), {"name": source} | identity | commit)
 
 
 @dataclass(frozen=True)
 class Dinov2(Network):
-    """A frozen DINOv2. It is loaded when it is first used, and runs on a GPU if torch has one.
+    """A frozen DINOv2. It is loaded when it is first used.
+
+    It runs on NVIDIA's or Apple's GPU if torch has one, unless PARTWHOLE_GPU is "none".
 
     Called with an image, it is a descriptor like any other: it returns the 256 patch tokens of the
     image at 224 x 224 pixels, (256, D), and their rows and columns, (256, 2).
@@ -206,10 +223,12 @@ class Dinov2(Network):
         import torch
 
         scaled = torch.from_numpy((crops - _MEAN) / _DEVIATION).permute(0, 3, 1, 2)
-        with torch.inference_mode():
+        turn = nullcontext() if model.device.type == "cpu" else _GPU_LOCK
+        with turn, torch.inference_mode():
             output = model(pixel_values=scaled.to(model.device, model.dtype))
+            tokens = output.last_hidden_state.float().cpu().numpy()
         registers = range(1, 1 + getattr(model.config, "num_register_tokens", 0))
-        return np.delete(output.last_hidden_state.float().cpu().numpy(), registers, axis=1)
+        return np.delete(tokens, registers, axis=1)
 
     def __call__(self, image: Pixels) -> Patches:
         (view,) = embed_views(self, [image], [whole])

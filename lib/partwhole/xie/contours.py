@@ -1,15 +1,34 @@
 """The ultrametric contour map (Xie eq. 5): boundary cues, then an oriented watershed hierarchy."""
 
+import warnings
+from functools import cache
+from types import ModuleType
+
 import cv2
 import numpy as np
 
 from partwhole.core.arrays import Floats, Pixels, as_rgb
+from partwhole.core.errors import InputError
 
 _LAB_WEIGHTS = np.array([1, 2, 2], np.float32)  # plumage changes hue where shadows do not
 _COLOUR_SCALES = (2.0, 4.0)  # pixels
 _GRAIN_SCALE = 0.8  # pixels; the gradients at this scale make up the texture
 _TEXTURE_SCALE = 4.0
 _TEXTURE_WEIGHT = 4
+
+
+@cache
+def import_higra() -> ModuleType:
+    """The library of hierarchies. It is slow to import, and some machines cannot have it."""
+    try:
+        with warnings.catch_warnings(action="ignore"):  # its docstrings have invalid escapes
+            import higra
+    except ModuleNotFoundError as error:
+        raise InputError(
+            "Xie's contours need higra, which has no release for Linux or Windows on arm64: "
+            "use another method, or an x86-64 Python"
+        ) from error
+    return higra
 
 
 def _gradient(channels: Floats, sigma: float) -> tuple[Floats, Floats]:
@@ -84,8 +103,7 @@ def edge_saliency(strength: Floats, normal: Floats) -> tuple[Floats, Floats]:
         In the units of ``strength``.
     """
     height, width = strength.shape
-    import higra  # slow to import, and only this method needs it
-
+    higra = import_higra()
     graph = higra.get_4_adjacency_graph(strength.shape)
     first, second = graph.edge_list()
     flat = strength.ravel().astype(np.float64)
