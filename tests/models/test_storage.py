@@ -1,11 +1,14 @@
 import json
 import pickle
 from collections import Counter
+from itertools import product
 
 import numpy as np
 import pytest
+from packaging.version import Version
 from sklearn.pipeline import make_pipeline
 
+from partwhole import __version__
 from partwhole.core.keys import digest
 from partwhole.models import load_model, save_model
 from partwhole.models.storage import FORMAT
@@ -14,8 +17,9 @@ from toy_network import ToyNetwork
 
 FIXTURES = folder_of(1)
 FIRST_METHODS = ("ommer", "xie", "beyond")
+LATER_FORMATS = range(2, FORMAT + 1)
 LATER_METHODS = (*FIRST_METHODS, "objects", "pretrained_plain", "pretrained_guided")
-ROUNDING = 0.005  # of a probability, between processors
+ROUNDING = 0.001  # of a probability, between processors; format 1's were frozen to three places
 
 
 def leaves(tree, name=""):
@@ -35,24 +39,21 @@ def opened(path):
 def test_a_model_in_format_one_answers_as_it_did(method):
     model = load_model(FIXTURES / f"{method}.model")
     expected = frozen_answers(1)[method]
-    # GrabCut, which xie runs, may cut a little differently on another processor.
-    rounding = 0.05 if method == "xie" else ROUNDING
     found = model.predict_proba(ITEMS[method][: len(expected)])
-    np.testing.assert_allclose(found, expected, atol=rounding)
+    np.testing.assert_allclose(found, expected, atol=ROUNDING)
     assert {(each.familiar, each.decision) for each in model.answer(ITEMS[method][:1])} == {
         (None, "check")
     }
 
 
 @pytest.mark.parametrize("method", LATER_METHODS)
-@pytest.mark.parametrize("number", range(2, FORMAT + 1))
+@pytest.mark.parametrize("number", LATER_FORMATS)
 def test_a_model_in_a_later_format_answers_as_it_did(number, method):
     model = opened(folder_of(number) / f"{method}.model")
     expected = frozen_answers(number)[method]
     answers = model.answer(ITEMS[method])
     confidences = [each.confidence for each in answers]
-    rounding = 0.05 if method == "xie" else ROUNDING
-    np.testing.assert_allclose(confidences, np.max(expected["probabilities"], 1), atol=rounding)
+    np.testing.assert_allclose(confidences, np.max(expected["probabilities"], 1), atol=ROUNDING)
     assert [each.label for each in answers] == expected["labels"]
     assert [each.familiar for each in answers] == expected["familiar"]
     never_accepted = ["check" if each else "unfamiliar" for each in expected["familiar"]]
@@ -61,7 +62,7 @@ def test_a_model_in_a_later_format_answers_as_it_did(number, method):
 
 @pytest.mark.parametrize(
     ("number", "method"),
-    [(1, each) for each in FIRST_METHODS] + [(n, each) for n in (2, 3) for each in LATER_METHODS],
+    [*product([1], FIRST_METHODS), *product(LATER_FORMATS, LATER_METHODS)],
 )
 def test_a_stored_model_opens_whole(number, method, tmp_path):
     model = opened(path := folder_of(number) / f"{method}.model")
@@ -76,6 +77,16 @@ def test_a_stored_model_opens_whole(number, method, tmp_path):
     assert unset | after["parameters"] == before["parameters"] | unset
     again = opened(copy).predict_proba(ITEMS[method][:1])
     np.testing.assert_array_equal(again, model.predict_proba(ITEMS[method][:1]))
+
+
+def written_by(number):
+    header = json.loads(members(folder_of(number) / "xie.model")["header"].tobytes())
+    assert header["format"] == number
+    return Version(header["written_by"].removeprefix("partwhole "))
+
+
+def test_a_new_format_comes_with_a_new_version():
+    assert written_by(FORMAT - 1) < written_by(FORMAT) <= Version(__version__)
 
 
 def test_damage_gives_a_clear_error_or_no_change(tmp_path, rng):

@@ -17,6 +17,7 @@ from partwhole.data import toys
 from partwhole.features import dinov2
 from partwhole.features.views import embed_views, whole
 from partwhole.models import PretrainedClassifier, load_model, save_model
+from partwhole.models.storage import FORMAT
 from partwhole_book.datasets import manifest, tokens
 from stored_models import ITEMS, folder_of, frozen_answers
 
@@ -145,9 +146,10 @@ def test_a_cached_network_asks_no_hub_and_a_fit_leaves_torchs_threads_alone(bird
     assert (done.stdout.split(), requests) == (["3", "3"], [])
 
 
-def test_a_model_in_format_two_answers_as_it_did():
-    answers = load_model(folder_of(2) / "dinov2.model").answer(ITEMS["dinov2"])
-    expected = frozen_answers(2)["dinov2"]
+@pytest.mark.parametrize("number", range(2, FORMAT + 1))
+def test_a_stored_model_answers_as_it_did(number):
+    answers = load_model(folder_of(number) / "dinov2.model").answer(ITEMS["dinov2"])
+    expected = frozen_answers(number)["dinov2"]
     assert [each.label for each in answers] == expected["labels"]
     # They were frozen in bfloat16, which other processors do not use.
     confidences = [each.confidence for each in answers]
@@ -160,6 +162,35 @@ def tiny(kind):
     sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "patch_size": 14}
     model_class = getattr(transformers, kind)
     return model_class(model_class.config_class(**sizes)).eval()
+
+
+def test_a_full_gpu_is_reported_as_such_and_can_be_left_out(birds, monkeypatch, capsys):
+    import torch
+    from transformers import Dinov2Model
+
+    def move(model, device):
+        if device == "mps":
+            raise RuntimeError("MPS backend out of memory")
+        return model
+
+    tiny("Dinov2Model").save_pretrained(network := birds / "network")
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
+    monkeypatch.setattr(Dinov2Model, "to", move)
+    options = [f"--descriptor={network}", f"--out={birds}/model"]
+    train = ["train", "objects", f"{birds}/known", *options]
+    assert main(train) == 1 and "the GPU is out of memory" in capsys.readouterr().err
+    monkeypatch.setenv("PARTWHOLE_GPU", "none")
+    assert main(train) == 0
+
+
+def test_a_torchvision_for_another_torch_gets_one_line(birds):
+    (birds / "torchvision").mkdir()
+    (birds / "torchvision" / "__init__.py").write_text("raise RuntimeError('no torchvision::nms')")
+    words = ["-m", "partwhole", "evaluate", "objects", birds / "known", "--descriptor", "dinov2"]
+    done, _ = with_an_empty_hub(birds, words, PYTHONPATH=os.pathsep.join([str(birds), *sys.path]))
+    (line,) = done.stderr.splitlines()
+    assert "torchvision must match" in line
 
 
 def test_weights_under_other_keys_are_refused(tmp_path):
