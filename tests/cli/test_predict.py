@@ -1,7 +1,6 @@
 import io
 import json
 import os
-import resource
 import subprocess
 import sys
 from contextlib import redirect_stdout
@@ -269,6 +268,8 @@ def test_one_photograph_in_many_formats_gets_one_answer(run, tmp_path):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory is Linux's")
 def test_48_megapixels_work_and_100_are_refused_under_a_memory_cap(tmp_path):
+    import resource
+
     Image.fromarray(toys.arrangements(1)[0][0]).resize((8000, 6000), 0).save(tmp_path / "phone.jpg")
     Image.new("1", (10_000, 10_000)).save(tmp_path / "huge.png")
     words = ["predict", OMMER, "phone.jpg", "huge.png", "--jobs", "1"]

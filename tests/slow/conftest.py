@@ -2,7 +2,6 @@ import os
 import shutil
 import subprocess
 import sys
-import venv
 from pathlib import Path
 
 import pytest
@@ -11,25 +10,38 @@ from playwright.sync_api import sync_playwright
 ROOT = Path(__file__).parents[2]
 
 
+class Installation:
+    """A new environment, on the Python that PARTWHOLE_PYTHON names or else on ours."""
+
+    def __init__(self, home):
+        self.home = home
+        self.python = home / "env" / "bin" / "python"
+        interpreter = os.environ.get("PARTWHOLE_PYTHON", sys.executable)
+        subprocess.run([interpreter, "-m", "venv", home / "env"], check=True)
+
+    def run(self, *command, folder=None, **variables):
+        outside = {k: v for k, v in os.environ.items() if not k.startswith("PYTHON")} | variables
+        words, folder = list(map(str, command)), folder or self.home
+        done = subprocess.run(words, cwd=folder, env=outside, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
+        return done.stdout
+
+    def add(self, *words):
+        # Without bytecode, as uv installs, a library's syntax warnings would reach the build.
+        options = ["--quiet", "--no-compile", "--constraint", ROOT / "constraints.txt"]
+        self.run(self.python, "-m", "pip", "install", *options, *words)
+
+    def __call__(self, *words):
+        """Run the installed command."""
+        return self.run(self.python.with_name("partwhole"), *words)
+
+
 @pytest.fixture(scope="session")
 def install(tmp_path_factory):
-    """Install a requirement into a new environment. Returns a function that runs its command."""
-
     def into_new_environment(requirement):
-        home = tmp_path_factory.mktemp("installed")
-        venv.create(home / "env")
-        pip = [sys.executable, "-m", "pip", "--python", home / "env" / "bin" / "python"]
-        options = ["--quiet", "--no-compile", "--constraint", ROOT / "constraints.txt"]
-        subprocess.run([*pip, "install", *options, requirement], check=True)
-        outside = {k: v for k, v in os.environ.items() if not k.startswith("PYTHON")}
-
-        def partwhole(*words):
-            command = [home / "env" / "bin" / "partwhole", *map(str, words)]
-            done = subprocess.run(command, cwd=home, env=outside, capture_output=True, text=True)
-            assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
-            return done.stdout
-
-        return partwhole
+        installation = Installation(tmp_path_factory.mktemp("installed"))
+        installation.add(requirement)
+        return installation
 
     return into_new_environment
 

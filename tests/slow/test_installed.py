@@ -26,6 +26,22 @@ def test_a_wheel_labels_and_explains_real_photographs(from_wheel, samples, tmp_p
     assert len(list(why.iterdir())) == 9
 
 
+@pytest.mark.xdist_group("wheel")
+def test_a_wheel_holds_both_packages_and_brings_no_test_and_no_test_runner(from_wheel):
+    (packages,) = from_wheel.home.glob("env/lib/python*/site-packages")
+    assert (packages / "partwhole").is_dir() and (packages / "partwhole_book").is_dir()
+    assert not list(packages.glob("partwhole*/**/test_*.py"))
+    assert not list(packages.glob("pytest*"))
+
+
+@pytest.mark.xdist_group("wheel")
+def test_the_installed_library_passes_the_fast_tests(from_wheel, tmp_path):
+    tools = tmp_path / "tools"  # outside the environment, which must stay a plain install
+    from_wheel.add("--target", tools, "pytest", "psutil", "pillow-heif")
+    command = [from_wheel.python, "-m", "pytest", "-q", "@tests/fast.txt"]
+    assert " passed" in from_wheel.run(*command, folder=ROOT, PYTHONPATH=str(tools))
+
+
 def test_an_install_from_git_trains_on_annotations_and_has_the_records(install, tmp_path):
     partwhole = install(f"git+{ROOT.as_uri()}")
     write_birds(tmp_path / "known", 3)
