@@ -6,7 +6,7 @@ PRETRAINED := .venv/pretrained
 VENV_VERSION := $(shell $(BIN)/python -VV 2>/dev/null)
 PYTHON ?= $(if $(and $(VENV_VERSION),$(wildcard $(READY))),$(BIN)/python,python3)
 ifneq ($(VENV_VERSION),$(shell $(PYTHON) -VV 2>/dev/null))
-.PHONY: $(READY)
+.PHONY: $(READY) canaries
 REMOVE_VENV := rm -rf .venv
 endif
 
@@ -53,6 +53,9 @@ lab: $(READY)
 
 notebooks: $(READY)
 	$(BIN)/python tests/book/pairs.py $(CHAPTERS)
+
+canaries: $(READY)
+	$(BIN)/python tests/canaries.py
 
 $(READY): pyproject.toml requirements.txt constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

@@ -1,78 +1,36 @@
-"""Every entry of the table, on a tiny drawn set and with small vocabularies."""
+"""What the experiments promise beyond their canaries, on the same tiny sample."""
 
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from sklearn.base import clone
 
 from partwhole import models
-from partwhole.core.parallel import workers
 from partwhole.core.runner import caching
-from partwhole_book.datasets import manifest
 from partwhole_book.experiments.ours import field
 from partwhole_book.experiments.ours.objects import score_together
-from partwhole_book.experiments.records import read_record
 from partwhole_book.experiments.refit import fit_copy
 from partwhole_book.experiments.rows import ROWS
 from partwhole_book.experiments.run import Run, measure
-from partwhole_book.experiments.xie import studies
 from partwhole_book.experiments.xie.protocol import with_codebook
-from partwhole_book.places import committed_results
-from toy_network import ToyNetwork
-from worlds import write_arrangements, write_birds
-
-SMALL = {
-    "ommer": {"words": 12},
-    "xie": {"words": 48},
-    "ours": {"words": 2},
-    "pretrained": {"descriptor": ToyNetwork()},
-}
+from tiny_sample import small, small_protocols, small_run, write_datasets
 
 
 @pytest.fixture(scope="module")
-def runs(tmp_path_factory):
-    root = tmp_path_factory.mktemp("data")
-    write_arrangements(root / "101_ObjectCategories", 6)
-    write_birds(root / "CUB_200_2011", 5)
-    data = {name: manifest.load(name, root) for name in manifest.NAMES}
-    return {
-        name: Run(own, splits=1, training_images=4, strangers=data["caltech101"])
-        for name, own in data.items()
-    }
-
-
-def small(name):
-    row = ROWS[name]
-    return row._replace(estimator=clone(row.estimator).set_params(**SMALL[name.split(".")[0]]))
+def datasets(tmp_path_factory):
+    return write_datasets(tmp_path_factory.mktemp("data"))
 
 
 @pytest.fixture(scope="module")
-def measured(runs, tmp_path_factory):
+def measured(datasets, tmp_path_factory):
     folder = tmp_path_factory.mktemp("run")
 
     def measure_row(name, run=None):
-        with workers(1), pytest.MonkeyPatch.context() as patch:
-            patch.setattr(studies, "MASK_SAMPLE", 1)
-            patch.setattr("partwhole_book.experiments.refit.TIMED_IMAGES", 1)
-            patch.setattr("partwhole_book.experiments.ours.selection.STUDIED_SPECIES", 2)
-            patch.setattr("partwhole_book.experiments.ours.advice.MARKED_IN_A_CLASS", [1])
-            measure(small(name), run or runs[ROWS[name].data], folder)
-        return read_record(folder / f"{name}.json")
+        with small_protocols():
+            return measure(small(name), run or small_run(name, datasets), folder)
 
     with caching(folder / "cache"):
         yield measure_row
-
-
-@pytest.mark.parametrize("name", [name for name in ROWS if not name.endswith(".field")])
-def test_a_row_gives_a_record_with_all_that_the_books_has(name, measured):
-    record = measured(name)
-    for committed in map(read_record, committed_results().glob(f"{name}.json")):
-        assert set(committed.arrays) <= set(record.arrays)
-        assert set(committed.about["parameters"]) <= set(record.about["parameters"])
-    assert record.about["subset"]
-    for line in record.arrays.get("predicted", ()):
-        assert set(record["labels"][line == -1]) == {0, 1, 2} and 0 <= line.max() <= 2
 
 
 def test_every_estimators_defaults_are_a_row():
@@ -82,9 +40,9 @@ def test_every_estimators_defaults_are_a_row():
 
 
 @pytest.mark.parametrize("name", ["xie.baseline", "xie.gpp40", "xie.control.whole_norm.structure2"])
-def test_the_shared_gram_matrix_answers_as_fit_and_predict_do(name, runs, measured):
+def test_the_shared_gram_matrix_answers_as_fit_and_predict_do(name, datasets, measured):
     # With labels that mean nothing, only the same computation gives the same answers.
-    data = runs["cub"].dataset
+    data = datasets["cub"]
     run = Run(
         replace(data, labels=np.array([0, 0, 0, 1, 1, 1, 2, 2, 2, 0, 1, 2, 0, 1, 2])), splits=1
     )
@@ -96,8 +54,8 @@ def test_the_shared_gram_matrix_answers_as_fit_and_predict_do(name, runs, measur
     np.testing.assert_array_equal(estimator.predict(run.chosen(~train)), line[~train])
 
 
-def test_the_box_and_bare_rows_cannot_see_a_test_images_annotations(runs, measured):
-    data = runs["cub"].dataset
+def test_the_box_and_bare_rows_cannot_see_a_test_images_annotations(datasets, measured):
+    data = datasets["cub"]
     test = ~data.fixed_train
     points, boxes, labels = data.points.copy(), data.boxes.copy(), data.labels.copy()
     points[test] = points[test, ::-1]
@@ -119,9 +77,9 @@ def test_the_box_and_bare_rows_cannot_see_a_test_images_annotations(runs, measur
         assert {row for row in true if np.array_equal(seen[row], true[row])} == blind
 
 
-def test_designs_that_share_their_kernels_answer_as_their_own_fits_do(runs, measured):
+def test_designs_that_share_their_kernels_answer_as_their_own_fits_do(datasets, measured):
     # With labels that mean nothing, only the same computation gives the same answers.
-    data = runs["caltech101"].dataset
+    data = datasets["caltech101"]
     run = Run(replace(data, labels=np.arange(len(data)) % 3), splits=1, training_images=4)
     names = ["ours.caltech", "ours.caltech.default", "ours.caltech.one_scale"]
     designs = [run.prepared(small(name).estimator) for name in names]
@@ -138,14 +96,16 @@ def test_designs_that_share_their_kernels_answer_as_their_own_fits_do(runs, meas
     "name",
     ["ours.selection.birds", "ours.advice.marks", "pretrained.selection", "pretrained.study.parts"],
 )
-def test_a_study_of_birds_answers_only_training_images(name, runs, measured):
+def test_a_study_of_birds_answers_only_training_images(name, datasets, measured):
     used = measured(name)["used"]
-    assert used.any() and runs["cub"].dataset.fixed_train[used].all()
+    assert used.any() and datasets["cub"].fixed_train[used].all()
 
 
-def test_the_networks_row_answers_as_fit_does_and_cannot_see_a_test_images_marks(runs, measured):
+def test_the_networks_row_answers_as_fit_does_and_cannot_see_a_test_images_marks(
+    datasets, measured
+):
     # With labels that mean nothing, only the same computation gives the same answers.
-    data = runs["cub"].dataset
+    data = datasets["cub"]
     data = replace(data, labels=np.array([0, 0, 0, 1, 1, 1, 2, 2, 2, 0, 1, 2, 0, 1, 2]))
     is_test = ~data.fixed_train[:, None]
     moved = replace(
@@ -161,12 +121,10 @@ def test_the_networks_row_answers_as_fit_does_and_cannot_see_a_test_images_marks
     np.testing.assert_array_equal(estimator.predict(run.chosen(~train)), true[-1, ~train])
 
 
-def test_the_field_study_finds_its_bursts_and_shows_no_test_image(measured, tmp_path, monkeypatch):
-    monkeypatch.setattr(field, "COLLECTIONS", 1)
-    monkeypatch.setattr(field, "BURSTS", (1, 2, 2, 1, 1))
-    write_birds(tmp_path / "CUB_200_2011", 10)
-    run = Run(manifest.load("cub", tmp_path))
-    collection = field.make_collection(run, 0)
+def test_the_field_study_finds_its_bursts_and_shows_no_test_image(datasets, measured):
+    run = Run(datasets["field"])
+    with small_protocols():
+        collection = field.make_collection(run, 0)
     new = [run.images.index(image) for image in collection.new["own"]]
     assert run.dataset.fixed_train[[*collection.encounters, *new]].all()
     assert not set(new) & set(collection.encounters)
@@ -175,5 +133,3 @@ def test_the_field_study_finds_its_bursts_and_shows_no_test_image(measured, tmp_
 
     record = measured("pretrained.advice.field", run)
     assert 15 <= record["groups"][0] <= 21 and record["decisions"][0, 0].sum() == len(new)
-    for name in ("ours.advice.field", "pretrained.advice.field"):
-        assert set(read_record(committed_results() / f"{name}.json").arrays) == set(record.arrays)

@@ -73,7 +73,7 @@ class Refit:
             shown = [self.show(item) for item in run.chosen(~split.train)]
             trials.append(Trial(fitted(run, estimator, split.train), ~split.train, shown))
             posteriors.append(once(trials[-1].estimator.predict_proba, shown))
-        answers = prediction_arrays(splits, [own.argmax(axis=1) for own in posteriors])
+        answers = prediction_arrays(splits, list(map(run.most_probable, posteriors)))
         notes = self.notes(run, trials)
         parameters = notes.parameters | {"milliseconds": milliseconds(trials[0])}
         return Outcome(parameters, answers | _confidences(splits, posteriors) | notes.arrays)

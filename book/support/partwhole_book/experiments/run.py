@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.base import clone
 
-from partwhole.core.arrays import Arrays, Bools
+from partwhole.core.arrays import Arrays, Bools, Floats, Ints
 from partwhole.core.specimen import Specimen
 from partwhole.data.dataset import Dataset
 from partwhole_book.experiments.fingerprint import KnownImage, fingerprint, known_images
@@ -21,12 +21,19 @@ from partwhole_book.experiments.records import Record, write_record
 CALTECH_TRAINING_IMAGES = 30
 
 
+def margins(scores: Floats) -> Floats:
+    """By how much each image's best class beats the next, in (images, classes) scores."""
+    second, best = np.sort(scores, axis=1)[:, -2:].T
+    return best - second
+
+
 @dataclass(eq=False)
 class Run:
     """A data set, and the options that hold for all its rows. ``splits`` limits their number.
 
     ``originals`` has the original files, where the data set itself is a re-saved copy.
     ``strangers`` is another data set, for a row that shows a model what it was not made for.
+    ``margins`` gathers how clearly each prediction won. Only the tests' canaries keep them.
     """
 
     dataset: Dataset
@@ -37,6 +44,7 @@ class Run:
     training_images: int = CALTECH_TRAINING_IMAGES
     strangers: Dataset | None = None
     scratch: dict[str, Any] = field(default_factory=dict)  # what one row leaves for the next
+    margins: list[Floats] = field(default_factory=list)
 
     @cached_property
     def images(self) -> list[KnownImage]:
@@ -58,6 +66,16 @@ class Run:
     def split_numbers(self, usual: int) -> range:
         """The splits to run, where the protocol asks for ``usual``."""
         return range(min(usual, self.splits or usual))
+
+    def predict(self, scores: Floats) -> Ints:
+        """Each image's best class. Its margin is noted."""
+        self.margins.append(margins(scores))
+        return scores.argmax(axis=1)
+
+    def most_probable(self, posteriors: Floats) -> Ints:
+        """As ``predict``. The margin is of logarithms, since a sure posterior hardly moves."""
+        self.margins.append(margins(np.log(posteriors + np.finfo(float).tiny)))
+        return posteriors.argmax(axis=1)
 
     def prepared(self, estimator: Any) -> Any:
         """A copy of a row's estimator, with the run's seed and the data set's names of parts."""

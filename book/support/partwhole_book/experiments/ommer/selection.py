@@ -62,7 +62,7 @@ def select_bags(run: Run, estimator: Any) -> Outcome:
         predicted = np.empty_like(labels)
         for train in folds(labels, FOLDS, run.seed):
             posterior = fit_bags(list(compress(scenes, train)), labels[train], settings)
-            predicted[~train] = posterior.log_posterior(features[~train]).argmax(axis=1)
+            predicted[~train] = run.predict(posterior.log_posterior(features[~train]))
         return float((predicted == labels).mean())
 
     start = BagSettings(temperature=0.02, gamma=1.0, ridge=0.03, sharpness=1.0)
@@ -98,7 +98,7 @@ def select_shape(run: Run, estimator: Any) -> Outcome:
         train = folds(labels, FOLDS, run.seed)[0]
         terms = held_out_terms(scenes, labels, [train], variant, run.seed)
         logs = calibrate(*terms, labels[~train]).apply(*terms)
-        return float((logs.argmax(axis=1) == labels[~train]).mean())
+        return float((run.predict(logs) == labels[~train]).mean())
 
     start = GroupingSettings(mixture="halves")
     shape = _search(

@@ -164,7 +164,7 @@ def joint(run: Run, estimator: CompositionalClassifier) -> Outcome:
             started = time.process_time()
             scores = classify(samples, known[1], features, settings)
             seconds = time.process_time() - started
-            answers.append(sum_by_image(scores, images, len(asked)).argmax(axis=1))
+            answers.append(run.predict(sum_by_image(scores, images, len(asked))))
             trials.append(
                 {
                     "samples": name,

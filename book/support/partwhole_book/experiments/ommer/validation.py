@@ -104,7 +104,7 @@ class Validation:
             scores = (
                 np.array(out_of_fold(calibrated, self._folds(problem))) if kind else terms.whole
             )
-            right[problem] = scores.argmax(axis=1) == truth.labels
+            right[problem] = self.run.predict(scores) == truth.labels
         return right
 
     def right(self, variant: Variant) -> Bools:

@@ -75,7 +75,8 @@ def vary_marks(run: Run, estimator: PartFindingClassifier) -> Outcome:
     lines = []
     for count in counts:
         model = _with_marks(run, estimator, learned, count)
-        answers = once(model.predict, shown).astype(np.int16)
+        best = run.most_probable(once(model.predict_proba, shown))
+        answers = model.classes_[best].astype(np.int16)
         lines.append({"held_out": answers} | score_poses(run, Trial(model, held, shown)))
     arrays = {name: np.array([line[name] for line in lines]) for name in lines[0]}
     parameters = {"species": species, "training_images": images, "marked": counts}

@@ -145,6 +145,7 @@ def _try(run: Run, estimator: Any, number: int) -> Arrays:
         kind: model.answer(own) if own else [] for kind, own in collection.new.items()
     }
     decisions = {kind: [each.decision for each in own] for kind, own in answers.items()}
+    run.margins.append(np.array([each.confidence for each in answers["own"]]))
     is_right = np.array([each.label for each in answers["own"]]) == collection.new_labels
     suspected = collection.encounters[validation.suspects()[:FIRST_SUSPECTS]]
     line: dict[str, Any] = {

@@ -86,10 +86,10 @@ class SharedKernels:
         own = (replace(self.described[each].representation, terms=terms) for each in channels)
         return sum(prod(representation.shape) for representation in own)
 
-    def answers(
+    def scores(
         self, designs: Sequence[ObjectClassifier], duals: Sequence[Dual], images: Sequence[Any]
-    ) -> Ints:
-        """Each design's class for each new image."""
+    ) -> Floats:
+        """For new images: (designs, images, classes)."""
         scores: Floats = np.array([np.tile(dual.bias, (len(images), 1)) for dual in duals])
         for channel, described in self.described.items():
             coefficients: dict[int, dict[Key, Floats]] = {}
@@ -99,13 +99,13 @@ class SharedKernels:
                     scales = {term: dual.scales[channels.index(channel), term] for term in terms}
                     coefficients[index] = {(0, t): s * dual.coefficients for t, s in scales.items()}
             scores[[*coefficients]] += described.scores(images, [*coefficients.values()])
-        return scores.argmax(axis=2)
+        return scores
 
 
 class _Scored(NamedTuple):
     """One design on one split."""
 
-    answers: Ints
+    scores: Floats
     settings: Settings
     length: int
 
@@ -117,8 +117,8 @@ def _score_split(
     truth = GroupedLabels.independent(labels)
     fits = [fit_kernels(shared.of_design(design), truth, design.C, seed) for design in designs]
     duals, settings = zip(*fits, strict=True)
-    answers = shared.answers(designs, duals, asked)
-    return list(map(_Scored, answers, settings, map(shared.length, designs)))
+    scores = shared.scores(designs, duals, asked)
+    return list(map(_Scored, scores, settings, map(shared.length, designs)))
 
 
 def score_together(run: Run, designs: Sequence[ObjectClassifier]) -> None:
@@ -137,7 +137,7 @@ def score_design(run: Run, estimator: ObjectClassifier) -> Outcome:
     """The answers that its ``fit`` would give, with the settings that each split chose."""
     splits = caltech_splits(run, SIDE_SPLITS)
     scored = [_scored(run, estimator, split.train) for split in splits]
-    answers, settings, lengths = zip(*scored, strict=True)
+    scores, settings, lengths = zip(*scored, strict=True)
     channels, terms = _design(estimator)
     kinds = {number: getattr(channel, "kind", "own") for number, channel in enumerate(channels)}
     parameters = {
@@ -146,4 +146,4 @@ def score_design(run: Run, estimator: ObjectClassifier) -> Outcome:
         "weights": [{kinds.get(name, name): own[name] for name in own} for own in settings],
         "length": lengths[0],
     }
-    return Outcome(parameters, prediction_arrays(splits, list(answers)))
+    return Outcome(parameters, prediction_arrays(splits, list(map(run.predict, scores))))

@@ -117,7 +117,7 @@ def select_objects(run: Run, estimator: ObjectClassifier) -> Outcome:
         settings = tune_kernels(kernels, truth, estimator.C, run.seed).settings
         splits = folds(tried.labels, FOLDS, run.seed)
         scores = out_of_fold(partial(kernel_learner(kernels, truth), settings), splits)
-        return np.argmax(scores, axis=1)
+        return run.predict(np.array(scores))
 
     chosen = FIRST_DESIGN
     first_answers = answers_of(chosen)
@@ -147,6 +147,6 @@ def climb_ladder(
         for train in folds(labels, FOLDS, run.seed):
             known = GroupedLabels.independent(labels[train])
             head = candidate.fit_head(representation, vectors[train], known, run.seed)
-            answers[~train] = head.score(vectors[~train]).total.argmax(axis=1)
+            answers[~train] = run.predict(head.score(vectors[~train]).total)
         tried.add(step, answers, channels=design.channels, root=design.power)
     return tried.outcome(run)

@@ -57,8 +57,8 @@ class _Described(NamedTuple):
     labels: Ints
     asked: Floats
 
-    def answers(self, head: LinearHead) -> Ints:
-        return head.score(self.asked).total.argmax(axis=1)
+    def scores(self, head: LinearHead) -> Floats:
+        return head.score(self.asked).total
 
 
 @dataclass(frozen=True)
@@ -90,9 +90,9 @@ class FewAndAll:
 
         draws = [(size, number) for size in FEW for number in run.split_numbers(FEW_DRAWS)]
         few = [shuffled_ranks(first.labels, run.seed, number) < size for size, number in draws]
-        answers = [first.answers(learn(first, among)) for among in few]
+        scores = [first.scores(learn(first, among)) for among in few]
         models = list(map(learn, described))
-        answers += map(_Described.answers, described, models)
+        scores += map(_Described.scores, described, models)
         runs = [*(Split(str(size), train) for size, _ in draws), *splits]
 
         representation = first.representation
@@ -103,4 +103,4 @@ class FewAndAll:
             "length": len(models[0].weights),
             "milliseconds": milliseconds(Trial(timed, ~train, [*map(bare, run.chosen(~train))])),
         }
-        return Outcome(parameters, prediction_arrays(runs, answers))
+        return Outcome(parameters, prediction_arrays(runs, list(map(run.predict, scores))))

@@ -68,7 +68,7 @@ class Trials:
         train = random_split(labels, size, self.run.seed, number)
         _, scores = solve_dual(kernels, GroupedLabels.independent(labels), settings, train)
         asked = labels[~train]
-        return 100 * np.bincount(asked, scores.argmax(axis=1) == asked) / np.bincount(asked)
+        return 100 * np.bincount(asked, self.run.predict(scores) == asked) / np.bincount(asked)
 
     def add(self, name: str, gram: Floats, beside: Floats | None = None) -> Floats:
         """Score the SVM on a Gram matrix of the used images, or two. Returns (sizes, classes)."""

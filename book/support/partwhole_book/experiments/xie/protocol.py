@@ -24,7 +24,7 @@ from partwhole.xie.outline import label_stage
 from partwhole.xie.pipeline import Layout
 from partwhole.xie.words import fit_codebook
 from partwhole_book.experiments.refit import Trial
-from partwhole_book.experiments.run import Outcome, Run
+from partwhole_book.experiments.run import Outcome, Run, margins
 from partwhole_book.experiments.splits import Split, prediction_arrays, xie_splits
 
 DESCRIPTORS_PER_IMAGE = 170  # about 2 million from the whole data set
@@ -76,7 +76,10 @@ def predict_splits(
     specimens = run.chosen(used)
     labels = run.dataset.labels[used]
     estimator = with_codebook(run, estimator)
-    return once(_predict_splits, estimator, specimens, labels, trains, _Scratch(run.scratch))
+    scratch = _Scratch(run.scratch)
+    layout, answered = once(_predict_splits, estimator, specimens, labels, trains, scratch)
+    run.margins.extend(margin for _, margin in answered)
+    return layout, [predicted for predicted, _ in answered]
 
 
 def _predict_splits(
@@ -85,15 +88,16 @@ def _predict_splits(
     labels: Ints,
     trains: Sequence[Bools],
     scratch: "_Scratch",
-) -> tuple[Layout, list[Ints]]:
+) -> tuple[Layout, list[tuple[Ints, Floats]]]:
     representation = estimator.fit_representation(specimens, estimator.random_state)
     layout = representation.layout
     blocks = representation.blocks(specimens)
     gram = cosine_gram(blocks, blocks.shape[1] - len(layout.groups), scratch.held)
     del blocks
 
-    def answers(train: Bools) -> Ints:
-        return split_scores(gram, train, labels[train], estimator.C).argmax(axis=1)
+    def answers(train: Bools) -> tuple[Ints, Floats]:
+        scores = split_scores(gram, train, labels[train], estimator.C)
+        return scores.argmax(axis=1), margins(scores)
 
     return layout, map_threads(answers, trains, "training")
 
