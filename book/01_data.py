@@ -23,7 +23,7 @@ import pandas as pd
 from matplotlib.colors import ListedColormap
 from skimage.transform import resize
 
-from partwhole.core.resizing import resize
+from partwhole.core import resizing
 from partwhole.data import toys
 from partwhole.plots.style import BLUE, GREY, gallery, panels
 from partwhole_book.datasets import examples
@@ -55,7 +55,9 @@ members = [
     for name in ("Motorbikes", "soccer_ball", "windsor_chair")
 ]
 if all(len(indices) == 30 for indices in members):
-    stacks = [[resize(caltech.images[i], 180) for i in some] for some in members]
+    stacks = [
+        [resizing.resize(caltech.images[i], 180) for i in some] for some in members
+    ]
     source = "From Caltech-101."
 else:
     shapes, _ = toys.arrangements(per_class=30)

@@ -27,11 +27,6 @@ results = Results()
 
 # %% tags=["remove-input"]
 from partwhole.plots.style import BLUE, GREY, panels, picture
-from partwhole_book.figures.discriminants import (
-    draw_classes,
-    draw_posterior,
-    draw_projection,
-)
 from partwhole_book.page import (
     pipeline,
     quote,
@@ -70,6 +65,30 @@ y = np.repeat([1.0, -1.0], 4)  # +1 for class 0, and -1 for class 1
 
 
 # %% tags=["remove-input"]
+from partwhole.plots.style import PALETTE
+
+MARKERS = "os^"
+
+
+def draw_classes(axis, samples, labels, size=18):
+    """Samples (n, 2) of up to three classes, each with its own colour and marker."""
+    for label in np.unique(labels):
+        x, y = samples[labels == label].T
+        dots = axis.scatter(x, y, size, PALETTE[label], marker=MARKERS[label], zorder=3)
+        dots.set(edgecolor="black", linewidth=0.5, label=f"class {label}")
+
+
+def draw_projection(axis, samples, labels, direction):
+    """The samples, each joined to its foot on the line along a unit vector."""
+    axis.axline((0, 0), tuple(direction), color="black", lw=1)
+    for sample, label in zip(samples, labels, strict=True):
+        foot = (sample @ direction) * direction
+        x, y = np.column_stack([sample, foot])
+        axis.plot(x, y, ":o", color=PALETTE[label], lw=1, ms=3)
+    draw_classes(axis, samples, labels, size=45)
+    axis.set(aspect="equal")
+
+
 def projected(degrees):
     direction = np.array([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
     z = X @ direction
@@ -239,6 +258,26 @@ assert np.allclose(log_odds, library.log_odds(grid)[:, 0], atol=0.01)
 
 
 # %% tags=["remove-input"]
+from matplotlib.colors import to_rgba_array
+
+GROUND_OPACITY = 0.5
+
+
+def draw_posterior(axis, ticks, posterior):
+    """The best class's colour on a square grid, the paler the closer the second class comes.
+
+    ``posterior`` has a row for each point of the grid, in the order of ``np.meshgrid``.
+    """
+    ranked = np.sort(posterior, axis=1)
+    ground = to_rgba_array(PALETTE)[posterior.argmax(axis=1)]
+    ground[:, 3] = GROUND_OPACITY * (ranked[:, -1] - ranked[:, -2])
+    extent = (ticks[0], ticks[-1], ticks[0], ticks[-1])
+    pixels = ground.reshape(len(ticks), len(ticks), 4)
+    axis.imshow(pixels, extent=extent, origin="lower", interpolation="bilinear")
+    axis.set(xticks=[], yticks=[])
+    axis.spines[:].set(visible=True, color="0.8")
+
+
 def field(gamma):
     figure, axes = panels(2, height=3.5)
     scale = np.sqrt(gamma)

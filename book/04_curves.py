@@ -34,7 +34,7 @@ from partwhole.plots.style import (
 )
 from partwhole_book.experiments.claims import circle_rebuilt
 from partwhole_book.experiments.results import Results, gain
-from partwhole_book.figures.curves import draw_angles, draw_sketch
+from partwhole_book.figures.curves import draw_angles
 from partwhole_book.figures.ommer import draw_patches
 from partwhole_book.page import (
     pipeline,
@@ -147,7 +147,17 @@ repaired = [abs(zeta(arc(t), with_chord=True) - 0.5) for t in degrees]  # eq. 3
 printed = [abs(zeta(arc(t), with_chord=False) - 0.5) for t in degrees]
 assert np.allclose(repaired, [simplicity(arc(t)) for t in degrees])
 
+
 # %% tags=["remove-input"]
+def draw_sketch(axis, curves, title="", colour=None):
+    """Drawn curves on a bare ground, undistorted, with their rows running down."""
+    draw_curves(axis, curves, colour, width=3)
+    axis.set_title(title)
+    axis.set_aspect("equal", "datalim")
+    axis.yaxis.set_inverted(True)
+    axis.axis("off")
+
+
 along = np.linspace(0, 2 * np.pi, 200)
 shapes = {
     "line": line((0, 0), (-30, 100)),

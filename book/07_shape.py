@@ -21,7 +21,6 @@ from partwhole.plots.style import BLUE, GREY, ORANGE, panels, picture
 from partwhole_book.datasets.four_classes import four_classes
 from partwhole_book.exercises import check
 from partwhole_book.experiments.results import Results, gain
-from partwhole_book.figures.ommer import draw_network
 from partwhole_book.page import (
     pipeline,
     quote,
@@ -203,6 +202,29 @@ show(
 # The paper's assumption is *conditional independence*. Once you know the class, the whole bag and the centre, seeing one composition tells you nothing more about another. A wheel does make a saddle more likely, but only because it makes "motorcycle" more likely. {numref}`fig-shape-network` draws this as a *Bayesian network*. Each circle is a random variable, written with a capital, and its distribution depends directly only on the circles that point to it. The frame stands for one copy of its contents for each composition. What matters is the arrow that is absent: none runs from one copy to another.
 
 # %% tags=["remove-input"]
+from matplotlib.patches import Circle, Rectangle
+
+
+def draw_network(axis, nodes, arrows, observed, plate):
+    """A Bayesian network, with observed nodes shaded and a plate around the repeated ones."""
+    for name, place in nodes.items():
+        face = "0.8" if name in observed else "white"
+        axis.add_patch(Circle(place, 0.3, facecolor=face, edgecolor="black", zorder=2))
+        axis.text(*place, name, ha="center", va="center", size=14, parse_math=True)
+    for tail, head in arrows:
+        start, end = np.array(nodes[tail]), np.array(nodes[head])
+        margin = 0.3 * (end - start) / np.hypot(*(end - start))
+        style = {"arrowstyle": "-|>", "color": "black"}
+        axis.annotate("", tuple(end - margin), tuple(start + margin), arrowprops=style)
+    axis.add_patch(Rectangle(plate[:2], *plate[2:], fill=False, edgecolor=GREY))
+    axis.text(
+        plate[0] + 0.05, plate[1] + 0.05, "each composition j", color=GREY, size=10
+    )
+    axis.autoscale_view()
+    axis.set(aspect="equal")
+    axis.axis("off")
+
+
 figure, axis = panels(height=3.0)
 nodes = {
     "$C$": (0, 1.6),

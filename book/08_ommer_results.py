@@ -17,7 +17,6 @@ from partwhole_book.exercises import check
 from partwhole_book.experiments.published import sparseness
 from partwhole_book.experiments.results import Results, gain, mean_and_spread
 from partwhole_book.experiments.statistics import class_scores, confusions, reliability
-from partwhole_book.figures.ommer import draw_class_tree
 from partwhole_book.figures.results import draw_gains
 from partwhole_book.page import (
     pipeline,
@@ -466,6 +465,29 @@ print(f"Read as distances, {changed} of the 101 merges change with eta.")
 # :::
 
 # %% tags=["remove-input"]
+from matplotlib.colors import PowerNorm
+
+
+def draw_class_tree(axes, table, tree, names):
+    """Figure 6a: the confusion table in the order of the tree that stands beside it."""
+    lifted = tree.copy()
+    lifted[:, 2] -= 0.95 * tree[:, 2].min()  # eta only adds a stem to every leaf
+    options = {"no_labels": True, "link_color_func": lambda _: GREY}
+    order = dendrogram(lifted, ax=axes[0], orientation="left", **options)["leaves"]
+    axes[0].invert_yaxis()
+    axes[0].axis("off")
+    ordered = table[np.ix_(order, order)]
+    cells = axes[1].imshow(ordered, norm=PowerNorm(0.5, 0, 1), aspect="auto")
+    axes[1].set(xticks=[], xlabel="predicted class, in the same order")
+    axes[1].set_yticks(range(len(order)), [names[k] for k in order])
+    axes[1].tick_params(length=0)
+    key = axes[1].figure.colorbar(
+        cells, location="top", aspect=30, pad=0.005, fraction=0.02
+    )
+    key.set_ticks([0, 0.05, 0.2, 0.5, 1])
+    key.set_label("probability")
+
+
 figure, axes = panels(2, height=15, width_ratios=[1, 2.6])
 names = [name.replace("_", " ").lower() for name in full["classes"].tolist()]
 draw_class_tree(axes, M, class_tree(M), names)

@@ -26,8 +26,8 @@ from partwhole.xie.regions import pyramid_members
 from partwhole_book.datasets import examples
 from partwhole_book.exercises import check
 from partwhole_book.experiments.results import Results
-from partwhole_book.figures import baseline as draw
-from partwhole_book.figures.xie import draw_parts, draw_specimen, draw_steps
+from partwhole_book.figures.baseline import draw_cells
+from partwhole_book.figures.xie import draw_parts, draw_specimen
 from partwhole_book.page import (
     pipeline,
     quote,
@@ -157,9 +157,46 @@ described = sift(disc, (12, 12))
 assert np.allclose(described, sift(0.2 * disc + 0.5, (12, 12)))
 
 # %% tags=["remove-input"]
+from matplotlib.collections import LineCollection
+
+from partwhole.plots.style import BLUE, RED
+
+_LONGEST_RAY = 0.35  # the value of a unit descriptor whose ray reaches its bin's edge
+
+
+def draw_stars(axis, descriptor, title=""):
+    """One channel's 128 values, of length one: 4 x 4 bins, with a ray for each direction."""
+    rows, columns, directions = np.indices((4, 4, 8)).reshape(3, -1)
+    starts = np.column_stack([columns, rows]) + 0.5
+    angles = directions * np.pi / 4
+    lengths = 0.5 * np.maximum(descriptor, 0) / _LONGEST_RAY
+    ends = starts + lengths[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
+    axis.add_collection(
+        LineCollection(list(np.stack([starts, ends], 1)), colors=BLUE, lw=1.8)
+    )
+    axis.plot(*starts[::8].T, ".", color="black", ms=2)
+    axis.hlines(range(5), 0, 4, "0.8", lw=0.8)
+    axis.vlines(range(5), 0, 4, "0.8", lw=0.8)
+    axis.set(title=title, aspect="equal", xlim=(-0.02, 4.02), ylim=(4.02, -0.02))
+    axis.axis("off")
+
+
+def draw_gradients(axis, channel, down, across, title):
+    """A patch with an arrow for the gradient at every second pixel."""
+    picture(axis, channel, title, cmap="gray", vmin=-0.6, vmax=1)
+    rows, columns = np.mgrid[: channel.shape[0], : channel.shape[1]]
+    length = np.hypot(down, across)
+    shown = (rows % 2 == 0) & (columns % 2 == 0) & (length > 0.1 * length.max())
+    arrows = columns[shown], rows[shown], across[shown], down[shown]
+    scale = length.max() / 3
+    axis.quiver(
+        *arrows, color=RED, angles="xy", scale_units="xy", scale=scale, width=0.01
+    )
+
+
 figure, axes = panels(2, height=3.3)
-draw.draw_gradients(axes[0], disc, *np.gradient(disc), "a patch and its gradients")
-draw.draw_stars(axes[1], described, "its descriptor")
+draw_gradients(axes[0], disc, *np.gradient(disc), "a patch and its gradients")
+draw_stars(axes[1], described, "its descriptor")
 show(
     figure,
     "SIFT on a drawn disc. Each of the 16 bins has a ray for each of the eight directions, as long as that entry of the descriptor.",
@@ -193,14 +230,27 @@ library = unit_length(descriptors[eye_patch].reshape(3, 128).astype(float))
 assert (ours * library).sum(axis=1).min() > 0.999
 
 # %% tags=["remove-input"]
+from matplotlib.patches import Rectangle
+
+from partwhole.plots.style import GREEN
+
+
+def draw_square(axis, centre, side):
+    """The square that one descriptor occupies."""
+    top, left = centre - side / 2
+    axis.add_patch(
+        Rectangle((left, top), side, side, fill=False, edgecolor=GREEN, lw=2)
+    )
+
+
 figure, axes = panels(3, 2, height=4.4)
 titles = ("brightness", "red against green", "yellow against blue")
 for column, (channel, title) in enumerate(zip(channels, titles, strict=True)):
     limit = abs(channel).max()
     signed = {"cmap": SIGNED_SCALE, "vmin": -limit, "vmax": limit}
     picture(axes[0, column], channel, title, **(signed if column else {"cmap": "gray"}))
-    draw.draw_square(axes[0, column], eye_centre, 4 * BIN)
-    draw.draw_stars(axes[1, column], ours[column])
+    draw_square(axes[0, column], eye_centre, 4 * BIN)
+    draw_stars(axes[1, column], ours[column])
 show(
     figure,
     f"One OpponentSIFT descriptor. Above are the three channels, with the patch at the eye marked; the colour channels are red where positive and blue where negative. Below are the patch's 128 values in each. {source}",
@@ -227,12 +277,36 @@ centres = centres[textured]
 # The simplest code for a descriptor names its nearest word. That is crude. Two descriptors on either side of the border between two words get codes with nothing in common, and two far apart on the same side get the same code. *Locality-constrained linear coding* (LLC) takes the few nearest words, called the *bases*, and finds the blend of them that comes closest to the descriptor. {numref}`fig-baseline-llc` shows this in a plane, where we can see it.
 
 # %% tags=["remove-input"]
+from matplotlib.patches import Polygon
+
+
+def draw_blend(axis, words, descriptor, code, title):
+    """Words in a plane, each used one with its weight; a descriptor; and what its code rebuilds."""
+    used = code != 0
+    rebuilt = code @ words
+    axis.add_patch(Polygon(words[used], facecolor=(BLUE, 0.12), edgecolor=BLUE))
+    axis.scatter(
+        words[:, 0], words[:, 1], 45, np.where(used, BLUE, "0.75"), marker="s", zorder=2
+    )
+    axis.plot(*np.transpose([descriptor, rebuilt]), ":", color=RED)
+    axis.plot(*rebuilt, "o", ms=11, mfc="none", color="black")
+    axis.plot(*descriptor, "*", ms=10, color=RED)
+    for word, weight in zip(words[used], code[used], strict=True):
+        offset = (0, 8) if word[1] > descriptor[1] else (0, -17)
+        axis.annotate(
+            f"{weight:.2f}", word, offset, textcoords="offset points", ha="center"
+        )
+    axis.set(title=title, aspect="equal", xticks=[], yticks=[])
+    axis.margins(0.12, 0.3)
+    axis.spines[:].set(visible=True, color="0.8")
+
+
 words = np.array([[0, 0], [4, 0], [1, 4], [5, 4], [-1.5, 3.5]])
 point = np.array([1.6, 1.0])
 figure, axes = panels(3, height=2.4)
 for axis, count in zip(axes, (1, 2, 3), strict=True):
     (blend,) = Coder(words).encode([point], count).dense()
-    draw.draw_blend(axis, words, point, blend, f"{count} of 5 words")
+    draw_blend(axis, words, point, blend, f"{count} of 5 words")
 show(
     figure,
     "LLC in a plane. The squares are words, and the star is a descriptor. The numbers are the weights of its nearest words, and the ring is the point that they rebuild.",
@@ -289,8 +363,8 @@ def rebuild(bases):
     rebuilt = blends[bases] @ codebook
     error = np.linalg.norm(rebuilt - at_eye) / np.linalg.norm(at_eye)
     figure, axes = panels(3, height=2.5)
-    draw.draw_stars(axes[0], at_eye[:128] / 512, "descriptor")
-    draw.draw_stars(axes[1], rebuilt[:128] / 512, f"rebuilt, {error:.0%} off")
+    draw_stars(axes[0], at_eye[:128] / 512, "descriptor")
+    draw_stars(axes[1], rebuilt[:128] / 512, f"rebuilt, {error:.0%} off")
     axes[2].bar(np.arange(1, 41), blends[bases][by_nearness])
     axes[2].set(xlabel="word, nearest first", title="weights")
     axes[2].set_ylim(extremes.min() - 0.05, extremes.max() + 0.05)
@@ -312,15 +386,28 @@ slider(
 #
 # Now every patch is a vector of the same $B$ entries, and we can *pool* them into one vector for the image. The obvious way is to average, as the first paper does. An average measures how much of the picture each word covers. But what marks a species is often small, and the area covered by sky says nothing of it.
 
+
 # %% tags=["remove-input"]
+def draw_codes(axis, rows, title=""):
+    """A few short codes as a table, each entry shaded by its size."""
+    values = np.array(list(rows.values()))
+    axis.imshow(values, vmin=0, vmax=1, aspect="auto")
+    for (row, column), value in np.ndenumerate(values):
+        ink = "black" if value > 0.55 else "white"
+        axis.text(column, row, f"{value:.2f}", ha="center", va="center", color=ink)
+    axis.set_yticks(range(len(rows)), list(rows))
+    axis.set(title=title, xticks=[])
+    axis.spines[:].set(visible=True, color="0.8")
+
+
 few = {f"sky {n}": np.array([0.9, 0.1, 0.0]) for n in (1, 2, 3)}
 few["wing"] = np.array([0.2, 0.8, 0.0])
 few["crown"] = np.array([0.0, 0.1, 0.9])
 stacked = np.array(list(few.values()))
 figure, axes = panels(2, height=2.1)
-draw.draw_codes(axes[0], few, "five codes on three words")
+draw_codes(axes[0], few, "five codes on three words")
 both = {"mean": stacked.mean(axis=0), "maximum": stacked.max(axis=0)}
-draw.draw_codes(axes[1], both, "pooled")
+draw_codes(axes[1], both, "pooled")
 for axis in axes:
     axis.set_xticks(range(3), ["smooth", "barred", "crested"])
 show(
@@ -369,7 +456,7 @@ assert np.allclose(pooled, np.maximum(in_library, 0))
 
 # %% tags=["remove-input"]
 figure, axes = panels(2, height=2.8, width_ratios=[1, 1.5])
-draw.draw_cells(axes[0], image, 4, marked=5, title="one of the sixteenths")
+draw_cells(axes[0], image, 4, marked=5, title="one of the sixteenths")
 heat = axes[1].imshow(pooled, aspect="auto", interpolation="nearest", vmin=0, vmax=1)
 axes[1].set(xlabel="word", title="the supervector, a row for each cell")
 axes[1].set_yticks([0, 2.5, 10], ["whole", "quarters", "this cell"])
@@ -400,6 +487,36 @@ show(
 # The *penalty* $C$ sets the rate of exchange between the two faults. The paper has $C = 10$.
 
 # %% tags=["remove-input"]
+from partwhole.plots.regions import HALO
+from partwhole.plots.style import GREY, ORANGE
+
+_PLANE = 1.35  # half the width of the SVM's picture
+
+
+def draw_margin(axis, samples, signs, weights, title):
+    """Samples in a plane, the lines where the score is -1, 0 and 1, and rings on those that pay."""
+    x, y = np.mgrid[-_PLANE:_PLANE:2j, -_PLANE:_PLANE:2j]
+    scores = weights[0] * x + weights[1] * y
+    axis.contourf(x, y, scores, [-1, 1], colors="0.92")
+    axis.contour(x, y, scores, [-1, 0, 1], colors=GREY, linestyles=["--", "-", "--"])
+    axis.plot(*samples[signs > 0].T, "o", color=BLUE)
+    axis.plot(*samples[signs < 0].T, "s", color=ORANGE)
+    paying = signs * (samples @ weights) < 1
+    axis.plot(*samples[paying].T, "o", ms=13, mfc="none", color="black")
+    tip = 0.5 * weights / np.linalg.norm(weights)
+    axis.annotate("", tuple(tip), (0, 0), arrowprops={"arrowstyle": "->", "lw": 1.5})
+    axis.text(
+        1.2 * tip[0],
+        1.2 * tip[1],
+        "v",
+        weight="bold",
+        ha="center",
+        va="center",
+        path_effects=HALO,
+    )
+    axis.set(title=title, aspect="equal", xticks=[-1, 0, 1], yticks=[-1, 0, 1])
+
+
 angles = np.radians([5, 25, 45, 65, 85, 125, 150, 175, 200, 225, 250])
 samples = np.column_stack([np.cos(angles), np.sin(angles)])
 sides = np.where(angles < np.radians(100), 1, -1)
@@ -410,7 +527,7 @@ def margin(penalty):
     (weights,) = machine.fit(samples, sides).coef_
     figure, axis = panels(height=3.4)
     width = 2 / np.linalg.norm(weights)
-    draw.draw_margin(axis, samples, sides, weights, f"the margin is {width:.2f} wide")
+    draw_margin(axis, samples, sides, weights, f"the margin is {width:.2f} wide")
     return figure
 
 
@@ -514,8 +631,8 @@ remake("xie.baseline")
 
 # %% tags=["remove-input"]
 figure, axes = panels(2, height=2.9)
-draw.draw_cells(axes[0], image, 4, marked=4, title="as photographed")
-draw.draw_cells(axes[1], image[:, ::-1], 4, marked=4, title="facing the other way")
+draw_cells(axes[0], image, 4, marked=4, title="as photographed")
+draw_cells(axes[1], image[:, ::-1], 4, marked=4, title="facing the other way")
 show(
     figure,
     f"One cell of the pyramid, on the crop and on its mirror image. The animal is the same, and the cell's content is not. {source}",
@@ -528,6 +645,19 @@ show(
 # The paper's answer is to keep the descriptors, the codes and the SVM, and to replace the cells with the bird's own parts. {numref}`fig-baseline-plan` is the plan of the next five chapters.
 
 # %% tags=["remove-input"]
+from partwhole.plots.style import SKY
+
+
+def draw_steps(axis, steps, new=(), title=""):
+    """A pipeline from top to bottom, with the ``new`` steps highlighted. An empty step is a gap."""
+    axis.plot([0, 0], [0, len(steps) - 1], color="black", lw=1)
+    for y, step in enumerate(steps):
+        box = {"boxstyle": "round,pad=0.3", "facecolor": SKY if step in new else "0.93"}
+        axis.text(0, y, step, ha="center", va="center", bbox=box)
+    axis.set(title=title, xlim=(-1, 1), ylim=(len(steps) - 0.5, -0.5))
+    axis.axis("off")
+
+
 figure, axes = panels(2, height=3.3)
 old = ["box", "SIFT", "LLC", "", "spatial pyramid", "", "max pooling", "SVM"]
 draw_steps(axes[0], old, title="a) bag of features")

@@ -25,12 +25,7 @@ from partwhole_book.datasets import examples
 from partwhole_book.exercises import check
 from partwhole_book.experiments.results import Results, gain
 from partwhole_book.figures.graphs import draw_cut
-from partwhole_book.figures.xie import (
-    draw_mask,
-    draw_parts,
-    draw_specimen,
-    draw_trimap,
-)
+from partwhole_book.figures.xie import draw_mask, draw_parts, draw_specimen
 from partwhole_book.page import (
     pipeline,
     quote,
@@ -57,7 +52,14 @@ frame = crop_to_box(bird)
 first_guess = trimap(frame)
 mask = infer_foreground(frame)
 
+
 # %% tags=["remove-input"]
+def draw_trimap(axis, trimap, title=""):
+    """Certain background in black, certain foreground in white, and the rest in grey."""
+    shades = np.select([trimap == cv2.GC_BGD, trimap == cv2.GC_FGD], [0.0, 1.0], 0.55)
+    picture(axis, shades, title, cmap="gray", vmin=0, vmax=1)
+
+
 figure, axes = panels(2, 2, height=5.2)
 picture(axes[0, 0], bird.image, "a) photograph")
 draw_specimen(axes[0, 1], bird, "b) box and parts")

@@ -21,16 +21,13 @@ from partwhole.xie.outline import Segmenter
 from partwhole_book.datasets import examples
 from partwhole_book.exercises import check
 from partwhole_book.experiments.results import Results, gain
-from partwhole_book.figures.graphs import draw_quarters, draw_search
 from partwhole_book.figures.xie import (
     add_distance_scale,
     add_part_key,
     draw_distance,
     draw_intensity,
     draw_mask,
-    draw_numbers,
     draw_parts,
-    draw_pixel_graph,
 )
 from partwhole_book.page import (
     pipeline,
@@ -122,6 +119,36 @@ hierarchy = higra.binary_partition_tree_average_linkage(
 assert np.allclose([merged[piece] for piece in strengths], higra.saliency(*hierarchy))
 
 # %% tags=["remove-input"]
+# The borders of four regions laid out as A B above C D, each from one end to the other.
+_BORDERS = {
+    "AB": ((1, 0), (1, 1)),
+    "CD": ((1, 1), (1, 2)),
+    "AC": ((0, 1), (1, 1)),
+    "BD": ((1, 1), (2, 1)),
+}
+
+
+def draw_quarters(axis, borders, title=""):
+    """Four square regions, with each border as thick and as dark as its value."""
+    for name, (row, column) in zip("ABCD", np.ndindex(2, 2), strict=True):
+        axis.text(
+            column + 0.3 + 0.4 * column, row + 0.3 + 0.4 * row, name, weight="bold"
+        )
+    for name, ends in _BORDERS.items():
+        value = borders[name]
+        shade = str(0.8 * (1 - value))
+        axis.plot(
+            *np.transpose(ends), color=shade, lw=1 + 9 * value, solid_capstyle="butt"
+        )
+        offset = (0.2, 0) if ends[0][0] == ends[1][0] else (0, -0.16)
+        x, y = np.mean(ends, axis=0) + offset
+        axis.text(x, y, f"{value:.1f}", ha="center", va="center")
+    axis.set(
+        title=title, aspect="equal", xlim=(0, 2), ylim=(2, 0), xticks=[], yticks=[]
+    )
+    axis.spines[:].set(visible=True, color="0.8")
+
+
 figure, axes = panels(2, height=2.7)
 draw_quarters(axes[0], strengths, "the cue along each border")
 draw_quarters(axes[1], merged, "the level at which it goes")
@@ -247,6 +274,36 @@ from_corner = distance_maps(u, [(0, 0)])[0]
 assert all(np.isclose(from_corner[node], weight) for node, weight in arcs(u, (0, 0)))
 
 # %% tags=["remove-input"]
+from partwhole.plots.style import BLUE
+
+
+def draw_pixel_graph(axis, weights, title=""):
+    """Figure 4's graph. Every arc into a pixel has that pixel's entry of ``weights``."""
+    pixels = np.argwhere(np.ones(weights.shape, bool))
+    axis.scatter(pixels[:, 1], pixels[:, 0], 90, BLUE)
+    for tail in pixels:
+        for head in pixels[abs(pixels - tail).sum(axis=1) == 1]:
+            step = (head - tail)[::-1]
+            aside = np.array([step[1], -step[0]])
+            start, end = (tail[::-1] + t * step + 0.04 * aside for t in (0.14, 0.86))
+            axis.annotate(
+                "", tuple(end), tuple(start), arrowprops={"arrowstyle": "->", "lw": 0.7}
+            )
+            x, y = (start + end) / 2 + (0.19, 0.09) * aside
+            axis.text(x, y, f"{weights[tuple(head)]:.2f}", ha="center", va="center")
+    axis.set(title=title, aspect="equal", xlim=(-0.4, weights.shape[1] - 0.6))
+    axis.set_ylim(len(weights) - 0.7, -0.3)
+    axis.axis("off")
+
+
+def draw_numbers(axis, values, title=""):
+    """A few pixels, each with its value."""
+    draw_intensity(axis, values, title)
+    for (row, column), value in np.ndenumerate(values):
+        ink = "white" if value > 0.5 else "black"
+        axis.text(column, row, f"{value:.2f}", ha="center", va="center", color=ink)
+
+
 figure, axes = panels(2, height=3.6, width_ratios=[1, 1.5])
 draw_numbers(axes[0], u, "a patch of intensities")
 draw_pixel_graph(axes[1], u + 0.01, "its graph")
@@ -301,6 +358,22 @@ assert np.allclose(d, distance_maps(piece, [(15, 15)])[0], atol=1e-5)
 
 
 # %% tags=["remove-input"]
+from partwhole.plots.style import SKY, YELLOW
+
+
+def draw_search(axis, distances, settled, latest, title):
+    """Dijkstra's algorithm under way: settled pixels in blue, and the latest one in yellow."""
+    for (row, column), distance in np.ndenumerate(distances):
+        colour = SKY if settled[row, column] else "white"
+        if (row, column) == tuple(latest):
+            colour = YELLOW
+        axis.bar(column, 1, 1, row - 0.5, color=colour, edgecolor="0.6")
+        text = f"{distance:.2f}" if np.isfinite(distance) else "∞"
+        axis.text(column, row, text, ha="center", va="center")
+    axis.set(title=title, aspect="equal", ylim=(len(distances) - 0.45, -0.55))
+    axis.axis("off")
+
+
 def searching(settled):
     latest, tentative = search[settled - 1]
     done = np.zeros(u.shape, bool)

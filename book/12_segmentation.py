@@ -23,7 +23,6 @@ from partwhole_book.exercises import check
 from partwhole_book.experiments.claims import mask_labels
 from partwhole_book.experiments.results import Results, gain
 from partwhole_book.figures.baseline import draw_cells
-from partwhole_book.figures.graphs import draw_row_distances, draw_row_labels
 from partwhole_book.figures.xie import (
     add_distance_scale,
     add_part_key,
@@ -84,6 +83,36 @@ U = boundary_intensity(outlined["levels"], Segmenter.midpoint)
 distances = distance_maps(U, points)
 
 # %% tags=["remove-input"]
+from partwhole.plots.regions import HALO, part_colour
+from partwhole.plots.style import GREY
+
+
+def draw_row_labels(axis, labellings):
+    """Named labellings of a row of pixels, one under another."""
+    labels = np.array(list(labellings.values()))
+    colours = part_colour(labels)
+    colours[labels == 0] = 1
+    axis.imshow(colours, aspect="auto", alpha=0.6)
+    for (row, column), part in np.ndenumerate(labels):
+        axis.text(column, row, str(part), ha="center", va="center", path_effects=HALO)
+    axis.hlines(
+        np.arange(len(labels) + 1) - 0.5, -0.5, labels.shape[1] - 0.5, "white", lw=3
+    )
+    axis.set_yticks(range(len(labels)), list(labellings))
+    axis.set_xlabel("pixel")
+
+
+def draw_row_distances(axis, distances, background_penalty):
+    """Each part's distance along a row of pixels, and the level of the reject option."""
+    for part, (line, marker) in enumerate(zip(distances, "os", strict=True), 1):
+        axis.plot(
+            line, marker=marker, color=part_colour(part), label=f"from part {part}"
+        )
+    axis.axhline(background_penalty, color=GREY, ls="--", label="τ")
+    axis.set(ylabel="distance", xticks=range(distances.shape[1]))
+    axis.legend(loc="upper left")
+
+
 figure, axes = panels(1, 2, height=4, sharex=True, height_ratios=[2, 1])
 draw_row_distances(axes[0], row_distances[:, 0], background_penalty=0.55)
 stages = {"naive": (np.inf, 0), "rejected": (0.55, 0), "refined": (0.55, 0.1)}

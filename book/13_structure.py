@@ -30,7 +30,6 @@ from partwhole.xie.structure import (
 from partwhole_book.datasets import examples
 from partwhole_book.exercises import check
 from partwhole_book.experiments.results import Results, gain
-from partwhole_book.figures.structure import draw_group_sizes, draw_part_table
 from partwhole_book.figures.xie import add_part_key, draw_mask
 from partwhole_book.page import (
     pipeline,
@@ -187,6 +186,18 @@ appearance = record["appearance"]
 distances = geometry + appearance
 
 # %% tags=["remove-input"]
+from partwhole.plots.style import DISTANCE_SCALE
+
+
+def draw_part_table(axis, values, names, title):
+    """A number from 0 to 1 for each pair of parts."""
+    drawn = axis.imshow(values, cmap=DISTANCE_SCALE, vmin=0, vmax=1, aspect="auto")
+    axis.set_xticks(range(len(names)), names, rotation=90)
+    axis.set_yticks(range(len(names)), names)
+    axis.set_title(title)
+    return drawn
+
+
 ordered = list(PUBLISHED_GROUPS["all"])
 rearranged = np.ix_(*[[names.index(name) for name in ordered]] * 2)
 figure, axes = panels(2, height=4, sharey=True)
@@ -342,6 +353,32 @@ require(
 
 
 # %% tags=["remove-input"]
+from partwhole.plots.style import BLUE, ORANGE
+
+
+def draw_group_sizes(axis, candidates, accepted, published):
+    """How many groups there are of each size. Each argument lists the sizes of its groups."""
+    axis.bar(
+        *np.unique(candidates, return_counts=True), color="0.88", label="candidates"
+    )
+    axis.bar(*np.unique(accepted, return_counts=True), color=BLUE, label="accepted")
+    sizes, counts = np.unique(published, return_counts=True)
+    axis.scatter(
+        sizes,
+        counts,
+        color=ORANGE,
+        edgecolors="black",
+        zorder=3,
+        label="all of Table 1",
+    )
+    axis.set(
+        yscale="log", ylim=(0.6, 2e4), xlabel="parts in the group", ylabel="groups"
+    )
+    axis.set_xticks(np.unique(candidates))
+    axis.yaxis.set_major_formatter("{x:,.0f}")
+    axis.legend(loc="upper right")
+
+
 def passing(threshold):
     sizes = masks.sum(axis=1)
     accepted = sizes[costs <= threshold]

@@ -26,11 +26,6 @@ from partwhole.xie.pooling import discriminativity, phrase_neighbours
 from partwhole_book.datasets import examples
 from partwhole_book.exercises import check
 from partwhole_book.experiments.results import Results, gain
-from partwhole_book.figures.phrases import (
-    draw_middle_phrase,
-    draw_rises,
-    draw_word_grid,
-)
 from partwhole_book.figures.xie import draw_mask
 from partwhole_book.page import (
     pipeline,
@@ -55,6 +50,19 @@ pipeline("xie", "phrases")
 # Imagine a region of 5 by 6 patches, and a codebook of two words: A for smooth feathers, and B for a pointed tuft. Let each patch be exactly one of the two, so that its code is $(1, 0)$ or $(0, 1)$.
 
 # %% tags=["remove-input"]
+from matplotlib.colors import ListedColormap
+
+from partwhole.plots.style import RED, picture
+
+
+def draw_word_grid(axis, words, title):
+    """A grid of patches that are each the word A (0) or B (1)."""
+    picture(axis, words, title, cmap=ListedColormap(["0.93", RED]), vmin=0, vmax=1)
+    for (row, column), word in np.ndenumerate(words):
+        ink = "white" if word else "black"
+        axis.text(column, row, "AB"[word], ha="center", va="center", color=ink)
+
+
 crest = np.zeros((5, 6), int)
 crest[:2, 2:4] = 1
 specks = np.zeros((5, 6), int)
@@ -187,6 +195,34 @@ for made_up, by_hand in ((crest, [2, 2]), (specks, [2, 1])):
 # :::
 
 # %% tags=["remove-input"]
+from partwhole.plots.style import YELLOW
+
+
+def draw_phrase(axis, centre, sides):
+    """A central word and its side words."""
+    axis.scatter(
+        sides[:, 1],
+        sides[:, 0],
+        10,
+        YELLOW,
+        edgecolors="black",
+        linewidths=0.4,
+        zorder=3,
+    )
+    axis.scatter(
+        centre[1], centre[0], 22, RED, edgecolors="white", linewidths=0.6, zorder=4
+    )
+
+
+def draw_middle_phrase(axis, places, order=20):
+    """The phrase nearest the middle of a region whose descriptors lie at these places."""
+    if len(places):
+        middle = abs(places - places.mean(axis=0)).sum(axis=1).argmin()
+        draw_phrase(
+            axis, places[middle], places[phrase_neighbours(places, order)[middle]]
+        )
+
+
 codes_on = dict(
     zip([5, 10, 40], coder.encode_each(descriptors, [5, 10, 40]), strict=True)
 )
@@ -303,6 +339,18 @@ show(
 # The measure also has a flaw. Eq. 22 adds two codes, so phrase vectors are longer than word vectors, and longer vectors lie farther apart whatever they hold. Simply doubling every vector would multiply each $\phi$ by four, and tell us nothing new. The rise would then be largest wherever $\phi$ was largest already, which is in the large regions. A fair test needs two repairs. It must scale the vectors to length one. And it must ask whether two birds of the *same* species move apart just as much.
 
 # %% tags=["remove-input"]
+_MARKERS = "os^v"
+
+
+def draw_rises(axis, rises, names, title):
+    """For up to four kinds of pair, the change of each part's discriminativity."""
+    for (kind, rise), marker in zip(rises.items(), _MARKERS, strict=False):
+        axis.plot(rise, names, marker, ms=4.5, label=kind)
+    axis.axvline(0, color="black", lw=0.8)
+    axis.grid(axis="y", color="0.93")
+    axis.set(title=title, xlabel="eq. 25 minus eq. 24", ylim=(len(names) - 0.5, -0.5))
+
+
 record = results.ours["xie.phrases"]
 kinds = record["kinds"].tolist()
 phi = record["phi"]  # by kind of pair, scaling, pooling and part

@@ -15,7 +15,7 @@ from partwhole.xie.structure import PUBLISHED_STRUCTURES, enumerate_structure
 from partwhole_book.exercises import check
 from partwhole_book.experiments.results import Results, gain
 from partwhole_book.experiments.statistics import class_scores, confusions
-from partwhole_book.figures.results import draw_climb, draw_gains
+from partwhole_book.figures.results import draw_gains
 from partwhole_book.page import (
     pipeline,
     quote,
@@ -61,6 +61,18 @@ pipeline("xie")
 # Before the tables, look at their shape. {numref}`fig-xie-climb` starts from the baseline, and adds the paper's steps one at a time.
 
 # %% tags=["remove-input"]
+from partwhole.plots.style import BLUE, ORANGE
+
+
+def draw_climb(axis, steps, published, measured):
+    """A method's accuracy after each of its steps, from the top down: the paper's, and ours."""
+    axis.plot(published, steps, "s--", color=ORANGE, label="the paper")
+    axis.plot(measured, steps, "o-", color=BLUE, label="ours")
+    axis.grid(axis="y", color="0.93")
+    axis.set(xlabel="accuracy, per cent", ylim=(len(steps) - 0.5, -0.5))
+    axis.legend(loc="upper right")
+
+
 numbers = results.numbers()
 steps = {
     "the baseline": "t2.baseline",

@@ -15,7 +15,6 @@ from partwhole.plots.style import panels, picture
 from partwhole.xie import Specimen
 from partwhole_book.exercises import check
 from partwhole_book.experiments.results import Results, gain
-from partwhole_book.figures.ommer import draw_named_parts
 from partwhole_book.figures.results import draw_gains
 from partwhole_book.page import pipeline, remake, require, show, slider, table
 from partwhole_book.tables.comparisons import comparisons
@@ -107,6 +106,20 @@ assert similarity(bird, stranger, np.eye(3)) == bird.ravel() @ stranger.ravel()
 
 
 # %% tags=["remove-input"]
+from matplotlib.patches import Circle
+
+from partwhole.plots.style import GREY
+
+
+def draw_named_parts(axis, shifts, names, colours):
+    """A schematic object: a labelled disc at each (row, column), within one unit of the centre."""
+    for (row, column), name, colour in zip(shifts, names, colours, strict=True):
+        axis.add_patch(Circle((column, row), 0.48, facecolor=colour, edgecolor=GREY))
+        axis.text(column, row, name, ha="center", va="center", size=10)
+    axis.set(xlim=(-1.55, 1.55), ylim=(1.55, -1.55), aspect="equal")
+    axis.axis("off")
+
+
 def turning(degrees):
     figure, axes = panels(3, 2, height=4.4, height_ratios=[1.2, 1])
     shown = {"the first bird": (bird, 0), "twin": (twin, degrees)}

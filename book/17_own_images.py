@@ -56,7 +56,6 @@ from partwhole_book.datasets import examples
 from partwhole_book.datasets.lookalikes import PARTS, lookalikes
 from partwhole_book.exercises import check
 from partwhole_book.experiments.results import Results
-from partwhole_book.figures.evaluation import draw_collections, draw_contrast
 from partwhole_book.figures.xie import draw_specimen
 from partwhole_book.page import pipeline, quote, remake, require, show, table
 from partwhole_book.tables.advice import (
@@ -301,6 +300,36 @@ assert found.names[found.best] == "tail"
 assert found.gaps[found.best] > 0.7 * found.gaps.sum()
 
 # %% tags=["remove-input"]
+from matplotlib.figure import Figure
+
+from partwhole.evaluation.contrasts import CROPS
+from partwhole.plots.style import BLUE, ORANGE, PAGE_WIDTH, picture
+
+
+def draw_contrast(found):
+    """Each region's gap between two classes, and under that the best region's crops from both."""
+    figure = Figure(figsize=(PAGE_WIDTH, 6), layout="constrained", facecolor="white")
+    above, below = np.ravel(np.asarray(figure.subfigures(2, height_ratios=[1, 1.2])))
+    bars = above.subplots()
+    colours = [ORANGE if region == found.best else BLUE for region in found.ranking]
+    bars.barh(
+        [found.names[r] for r in found.ranking],
+        found.gaps[found.ranking],
+        color=colours,
+    )
+    bars.invert_yaxis()
+    bars.set_xlabel("gap between the two classes' scores")
+    for axes, name, crops in zip(
+        below.subplots(2, CROPS), found.classes, found.crops, strict=True
+    ):
+        for axis, crop in zip(axes, crops, strict=False):
+            picture(axis, crop)
+        for axis in axes[len(crops) :]:
+            axis.set_axis_off()
+        axes[0].set_ylabel(name)
+    return figure
+
+
 show(
     draw_contrast(found),
     "Above, each part's gap between the plain and the white-tailed birds. Below, the part with the largest gap, cut from four held-out birds of each species at the place where the model found it.",
@@ -421,6 +450,33 @@ for n in (10, 50, 250, 1000):
 # We made {{ collections }} collections from CUB's training images. Each has five species with eight encounters. An encounter is a burst of one to five frames, which we cut from one photograph, and we misfiled four encounters on purpose. Half of the collections have neighbours on CUB's list, which are often close relatives. Each model then named 100 new photographs. We had set all the rules beforehand, and those for intervals and decisions on other species.
 
 # %% tags=["remove-input"]
+
+
+def draw_collections(axis, study, title):
+    """For each collection of a field study, the interval, the truth, and the estimate by files."""
+    order = np.argsort(study["accuracy"], kind="stable")
+    places = np.arange(1, len(order) + 1)
+    axis.vlines(
+        places,
+        *study["interval"][order].T,
+        color=BLUE,
+        alpha=0.3,
+        lw=5,
+        label="interval",
+    )
+    axis.plot(
+        places, study["accuracy"][order], "o", ms=4, color=BLUE, label="new photographs"
+    )
+    axis.plot(
+        places,
+        study["estimate_by_file"][order],
+        "x",
+        color=ORANGE,
+        label="counting files",
+    )
+    axis.set(title=title, xlabel="collection", xticks=[], ylim=(0, 103))
+
+
 figure, axes = panels(2, height=3.4, sharey=True)
 for axis, (title, record) in zip(axes, studies.items(), strict=True):
     draw_collections(axis, record.arrays, title)

@@ -170,7 +170,34 @@ moved = mu + nudge * np.array([(0, 0), (1, 0), (0, 0)])  # the middle word, acro
 rise = logsumexp(log_joint(x, moved), axis=1) - logsumexp(log_joint(x, mu), axis=1)
 assert np.isclose(a @ rise / nudge * sigma[1, 0] / np.sqrt(pi[1]), u[1, 0], atol=1e-3)
 
+
 # %% tags=["remove-input"]
+from matplotlib.patches import Ellipse
+
+
+def draw_bag_and_pulls(axes, bag, pulls, limit):
+    """The shares of three words in a row, and u and v of the middle one, across and up."""
+    axes[0].bar(["left", "middle", "right"], bag, color=GREY)
+    axes[0].set(title="the bag", ylim=(0, 1.05))
+    labels = ["u across", "u up", "v across", "v up"]
+    axes[1].bar(labels, pulls, color=[BLUE, BLUE, ORANGE, ORANGE])
+    axes[1].axhline(0, color="black", lw=0.8)
+    axes[1].set(title="the middle word's Fisher vector", ylim=(-limit, limit))
+
+
+def draw_mixture(axis, means, deviations, points):
+    """Gaussians in the plane, outlined at one and two deviations, and a region's descriptors."""
+    for mean, deviation in zip(means, deviations, strict=True):
+        for reach in (1, 2):
+            axis.add_patch(
+                Ellipse(mean, *(2 * reach * deviation), fill=False, edgecolor="0.7")
+            )
+    axis.scatter(means[:, 0], means[:, 1], 40, "black", marker="+", zorder=3)
+    axis.scatter(points[:, 0], points[:, 1], 9, RED)
+    axis.set(aspect="equal", xticks=[], yticks=[])
+    axis.spines[:].set(visible=False)
+
+
 typical = np.random.default_rng(1).normal(size=(40, 2))
 typical = (typical - typical.mean(axis=0)) / typical.std(axis=0) * sigma[1]
 
@@ -182,10 +209,10 @@ def pulls(offset, height):
     figure, _ = panels(height=4)
     figure.clear()
     axes = figure.subplot_mosaic("pp;bf", width_ratios=[1, 1.6], height_ratios=[1.3, 1])
-    draw.draw_mixture(axes["p"], mu, sigma, region)
+    draw_mixture(axes["p"], mu, sigma, region)
     axes["p"].set(xlim=(-5.6, 5.6), ylim=(-2.3, 2.3))
     middle = np.r_[on_means[1], on_deviations[1]]
-    draw.draw_bag_and_pulls([axes["b"], axes["f"]], bag, middle, limit=1.6)
+    draw_bag_and_pulls([axes["b"], axes["f"]], bag, middle, limit=1.6)
     return figure
 
 
@@ -218,12 +245,27 @@ assert np.allclose(root_sift(histogram), [0.8, 0.4, 0.4, 0.2])
 # Both kinds of patch are 16 pixels wide, and one starts every 4 pixels. We take them from the crop at its full size (336 pixels along the longer side, in the real model), and again after shrinking it to 0.7 and to 0.5 of that. These are the three *scales*. A patch of the shrunken picture covers more of the bird, so it sees a coarser pattern.
 
 # %% tags=["remove-input"]
+from matplotlib.patches import Rectangle
+
+from partwhole.plots.style import YELLOW
+
+
+def draw_patch_sizes(axis, image, centre, sides, title):
+    """Squares of these sides around one point."""
+    picture(axis, image, title)
+    for side in sides:
+        row, column = centre - side / 2
+        axis.add_patch(
+            Rectangle((column, row), side, side, fill=False, edgecolor=YELLOW, lw=1)
+        )
+
+
 frame = crop_to_box(bird)
 crop = frame.image
 eye = frame.points[names.index("left eye")]
 cells = colour_cells(to_lab(crop), [side // 8 for side in crop.shape[:2]])
 figure, axes = panels(2, height=3)
-draw.draw_patch_sizes(axes[0], crop, eye, 16 / np.array([1, 0.7, 0.5]), "three scales")
+draw_patch_sizes(axes[0], crop, eye, 16 / np.array([1, 0.7, 0.5]), "three scales")
 picture(axes[1], lab2rgb(cells[..., :3]), "the cells' mean colours, at scale 0.5")
 show(
     figure,

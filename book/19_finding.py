@@ -139,7 +139,13 @@ rarity = -np.log(alike.mean(axis=1))
 on_border = np.pad(np.zeros((GRID - 4, GRID - 4)), 2, constant_values=1).ravel()
 away_from_border = 1 - alike @ on_border / alike.sum(axis=1)
 
+
 # %% tags=["remove-input"]
+def draw_cell_map(axis, values, shape, title="", **limits):
+    """A grid of values, stretched to the proportions of the photograph that it covers."""
+    picture(axis, values, title, extent=(0, shape[1], shape[0], 0), **limits)
+
+
 clues = {
     "it is sharp": sharpness,
     "few cells are like it": rarity,
@@ -148,7 +154,7 @@ clues = {
 figure, axes = panels(2, 2, height=5)
 draw_specimen(axes[0, 0], bird, "the box and the points")
 for axis, (title, clue) in zip(axes.flat[1:], clues.items(), strict=True):
-    draw.draw_cell_map(axis, clue.reshape(GRID, GRID), np.shape(bird.image), title)
+    draw_cell_map(axis, clue.reshape(GRID, GRID), np.shape(bird.image), title)
 show(
     figure,
     f"Three clues to which cells show the subject. Each runs from its own lowest value (dark) to its highest (bright). {source}",
@@ -231,7 +237,7 @@ for (left_axis, right_axis), photo, chance, pose in zip(
     axes, photos, chances, poses, strict=True
 ):
     grid = chance.reshape(GRID, GRID)
-    draw.draw_cell_map(left_axis, grid, photo.shape, vmin=0, vmax=1)
+    draw_cell_map(left_axis, grid, photo.shape, vmin=0, vmax=1)
     draw.draw_pose(right_axis, photo, pose)
 axes[0, 0].set_title("the finder's map")
 axes[0, 1].set_title("the box and the regions")

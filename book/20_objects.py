@@ -166,9 +166,20 @@ by_hand = [beta((place - centre) / spread) for place in places[some]]
 assert np.allclose(by_hand, members["patches"][:, some].T, atol=1e-5)
 
 # %% tags=["remove-input"]
+from partwhole.plots.regions import part_colour
+
+
+def draw_bins(axis, image, members, title):
+    """Each pixel tinted by the bin that takes most of it. ``members`` is (bins, pixels)."""
+    tint = part_colour(members.argmax(axis=0) + 1)
+    tint[:, 3] = 0.75 * np.minimum(members.max(axis=0), 1)
+    picture(axis, image, title, fade=0.3)
+    axis.imshow(tint.reshape(*image.shape[:2], 4))
+
+
 figure, axes = panels(2, 2, height=4.6)
 for axis, term in zip(axes.flat, ("leaves", "patches", "grid"), strict=False):
-    draw.draw_bins(axis, image, members[term], term)
+    draw_bins(axis, image, members[term], term)
     row, across = sides / 2 if term == "grid" else centre
     axis.plot(across, row, "k+", ms=14, mew=2)
 draw_curves(axes[0, 0], find_base(image).curves, "black", width=1)

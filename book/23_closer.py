@@ -419,7 +419,28 @@ quote(intervals=intervals, lucky=round(intervals / 20))
 #
 # {numref}`fig-closer-methods` sets each method's accuracy against the time that it takes to name one photograph. The times come from one benchmark on one core of an {{ processor }}, with other work on the machine: `tests/benchmarks/answers.py`. They include reading the file. Its models know only a few classes, which hardly matters for a linear SVM, but flatters the compositional model, whose classifier grows with the square of their number.
 
+
 # %% tags=["remove-input"]
+def draw_methods(axis, places, **style):
+    """A labelled point for each method, at its milliseconds and its accuracy.
+
+    The quickest is labelled on its left, where it can meet no other.
+    """
+    times, accuracies = zip(*places.values(), strict=True)
+    axis.scatter(times, accuracies, 30, **style)
+    for name, place in places.items():
+        offset, end = (-6, "right") if place[0] == min(times) else (6, "left")
+        axis.annotate(
+            name,
+            place,
+            (offset, 0),
+            textcoords="offset points",
+            ha=end,
+            va="center",
+            fontsize=8,
+        )
+
+
 times = json.loads((shipped() / "book" / "answer_times.json").read_text())
 methods = {
     ("CUB-200-2011", "fixed"): {
@@ -449,7 +470,7 @@ for axis, ((data, protocol), titles) in zip(axes, methods.items(), strict=True):
             for name, title in titles.items()
             if name.startswith("pretrained") == uses_network
         }
-        draw.draw_methods(axis, places, color=colour, marker=marker, label=label)
+        draw_methods(axis, places, color=colour, marker=marker, label=label)
     axis.set(title=data, xscale="log", ylim=(30, 100), ylabel="accuracy, per cent")
 axes[1].set(xlabel="milliseconds to name one photograph", xlim=(2, 2500))
 axes[1].set_xticks([10, 30, 100, 300, 1000], [10, 30, 100, 300, 1000])

@@ -4,11 +4,12 @@
 # This page gives every published number and every other claim its verdict. It then lists each erratum, departure and chosen setting, and the limits of the evidence.
 
 # %% tags=["remove-input"]
+import numpy as np
+
 from partwhole.plots.style import panels
 from partwhole_book.experiments.published import TOLERANCE
 from partwhole_book.experiments.results import Results
 from partwhole_book.experiments.titles import row_title
-from partwhole_book.figures.results import draw_agreement
 from partwhole_book.page import quote, say, show, table
 from partwhole_book.tables.readings import readings_table
 from partwhole_book.tables.report import (
@@ -19,6 +20,16 @@ from partwhole_book.tables.report import (
 )
 from partwhole_book.tables.searches import ladder_table, simplification_table
 from partwhole_book.tables.studies import design_table
+
+
+def draw_agreement(axis, tolerance):
+    """The diagonal of a plot of published against measured, and the band that counts as equal."""
+    ends = np.array([0, 75])
+    axis.fill_between(ends, ends - tolerance, ends + tolerance, color="0.88", lw=0)
+    axis.set(
+        xlim=ends, ylim=ends, xlabel="published, per cent", ylabel="measured, per cent"
+    )
+
 
 results = Results()
 quote(

@@ -1,28 +1,14 @@
 """The geometry of bottom-up grouping."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Arc
 
 from partwhole.core.arrays import Floats
-from partwhole.plots.compositions import draw_curves
 from partwhole.plots.style import BLUE, ORANGE, RED
 
 ARC_RADIUS = 26  # of the mark in an angle, in the curves' pixels
 TANGENT_LENGTH = 42
-
-
-def draw_sketch(
-    axis: Axes, curves: Sequence[Floats], title: str = "", colour: str | None = None
-) -> None:
-    """Drawn curves on a bare ground, undistorted, with their rows running down."""
-    draw_curves(axis, curves, colour, width=3)
-    axis.set_title(title)
-    axis.set_aspect("equal", "datalim")
-    axis.yaxis.set_inverted(True)
-    axis.axis("off")
 
 
 def _heading(vector: Floats) -> float:

@@ -1,6 +1,5 @@
 """A network's looks: maps of its patches, and the windows that it looked through."""
 
-from collections.abc import Mapping
 from math import isqrt
 from typing import Any
 
@@ -46,17 +45,3 @@ def draw_window(axis: Axes, window: Floats, colour: str = RED) -> None:
     """The outline of a window."""
     top, left, height, width = window - (0.5, 0.5, 0, 0)
     axis.add_patch(Rectangle((left, top), width, height, fill=False, edgecolor=colour, lw=2))
-
-
-def draw_methods(axis: Axes, places: Mapping[str, tuple[float, float]], **style: Any) -> None:
-    """A labelled point for each method, at its milliseconds and its accuracy.
-
-    The quickest is labelled on its left, where it can meet no other.
-    """
-    times, accuracies = zip(*places.values(), strict=True)
-    axis.scatter(times, accuracies, 30, **style)
-    for name, place in places.items():
-        offset, end = (-6, "right") if place[0] == min(times) else (6, "left")
-        axis.annotate(
-            name, place, (offset, 0), textcoords="offset points", ha=end, va="center", fontsize=8
-        )

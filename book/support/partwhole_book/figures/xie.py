@@ -1,8 +1,7 @@
-"""Specimens, regions, pixel graphs and phrases."""
+"""Specimens, their masks, and distances from their parts."""
 
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -12,12 +11,10 @@ from partwhole.core.arrays import Bools, Floats, Ints, Pixels
 from partwhole.core.specimen import Specimen
 from partwhole.plots.regions import HALO, part_colour
 from partwhole.plots.style import (
-    BLUE,
     DISTANCE_SCALE,
     RED,
     SKY,
     STRENGTH_SCALE,
-    YELLOW,
     picture,
 )
 
@@ -49,12 +46,6 @@ def add_part_key(figure: Figure, names: Sequence[str], *labellings: Ints) -> Non
     figure.legend(handles=handles, loc="outside lower center", ncols=_KEY_COLUMNS, **spacing)
 
 
-def draw_trimap(axis: Axes, trimap: Pixels, title: str = "") -> None:
-    """Certain background in black, certain foreground in white, and the rest in grey."""
-    shades = np.select([trimap == cv2.GC_BGD, trimap == cv2.GC_FGD], [0.0, 1.0], 0.55)
-    picture(axis, shades, title, cmap="gray", vmin=0, vmax=1)
-
-
 def draw_intensity(axis: Axes, intensity: Floats, title: str = "") -> None:
     """A boundary map, from white at 0 to black at 1."""
     picture(axis, intensity, title, cmap=STRENGTH_SCALE, vmin=0, vmax=1)
@@ -78,44 +69,3 @@ def draw_mask(axis: Axes, image: Pixels, mask: Bools, title: str = "") -> None:
     picture(axis, np.where(mask[..., None], image, 190 + image // 4), title)
     if mask.any() and not mask.all():
         axis.contour(mask, [0.5], colors=RED, linewidths=0.8)
-
-
-def draw_numbers(axis: Axes, values: Floats, title: str = "") -> None:
-    """A few pixels, each with its value."""
-    draw_intensity(axis, values, title)
-    for (row, column), value in np.ndenumerate(values):
-        ink = "white" if value > 0.5 else "black"
-        axis.text(column, row, f"{value:.2f}", ha="center", va="center", color=ink)
-
-
-def draw_pixel_graph(axis: Axes, weights: Floats, title: str = "") -> None:
-    """Figure 4's graph. Every arc into a pixel has that pixel's entry of ``weights``."""
-    pixels = np.argwhere(np.ones(weights.shape, bool))
-    axis.scatter(pixels[:, 1], pixels[:, 0], 90, BLUE)
-    for tail in pixels:
-        for head in pixels[abs(pixels - tail).sum(axis=1) == 1]:
-            step = (head - tail)[::-1]
-            aside = np.array([step[1], -step[0]])
-            start, end = (tail[::-1] + t * step + 0.04 * aside for t in (0.14, 0.86))
-            axis.annotate("", tuple(end), tuple(start), arrowprops={"arrowstyle": "->", "lw": 0.7})
-            x, y = (start + end) / 2 + (0.19, 0.09) * aside
-            axis.text(x, y, f"{weights[tuple(head)]:.2f}", ha="center", va="center")
-    axis.set(title=title, aspect="equal", xlim=(-0.4, weights.shape[1] - 0.6))
-    axis.set_ylim(len(weights) - 0.7, -0.3)
-    axis.axis("off")
-
-
-def draw_phrase(axis: Axes, centre: Floats, sides: Floats) -> None:
-    """A central word and its side words."""
-    axis.scatter(sides[:, 1], sides[:, 0], 10, YELLOW, edgecolors="black", linewidths=0.4, zorder=3)
-    axis.scatter(centre[1], centre[0], 22, RED, edgecolors="white", linewidths=0.6, zorder=4)
-
-
-def draw_steps(axis: Axes, steps: Sequence[str], new: Sequence[str] = (), title: str = "") -> None:
-    """A pipeline from top to bottom, with the ``new`` steps highlighted. An empty step is a gap."""
-    axis.plot([0, 0], [0, len(steps) - 1], color="black", lw=1)
-    for y, step in enumerate(steps):
-        box = {"boxstyle": "round,pad=0.3", "facecolor": SKY if step in new else "0.93"}
-        axis.text(0, y, step, ha="center", va="center", bbox=box)
-    axis.set(title=title, xlim=(-1, 1), ylim=(len(steps) - 0.5, -0.5))
-    axis.axis("off")
