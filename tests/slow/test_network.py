@@ -184,13 +184,21 @@ def test_a_full_gpu_is_reported_as_such_and_can_be_left_out(birds, monkeypatch, 
     assert main(train) == 0
 
 
-def test_a_torchvision_for_another_torch_gets_one_line(birds):
-    (birds / "torchvision").mkdir()
-    (birds / "torchvision" / "__init__.py").write_text("raise RuntimeError('no torchvision::nms')")
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("torchvision/__init__.py", "raise RuntimeError('no torchvision::nms')"),
+        ("torch-2.5.1.dist-info/METADATA", "Name: torch\nVersion: 2.5.1"),
+    ],
+    ids=["another torch's torchvision", "too old a torch"],
+)
+def test_libraries_that_do_not_match_are_named(birds, file, text):
+    (birds / file).parent.mkdir()
+    (birds / file).write_text(text)
     words = ["-m", "partwhole", "evaluate", "objects", birds / "known", "--descriptor", "dinov2"]
     done, _ = with_an_empty_hub(birds, words, PYTHONPATH=os.pathsep.join([str(birds), *sys.path]))
-    (line,) = done.stderr.splitlines()
-    assert "torchvision must match" in line
+    assert "Traceback" not in done.stderr
+    assert "torch 2.6 or later, and any torchvision must match" in done.stderr
 
 
 def test_weights_under_other_keys_are_refused(tmp_path):

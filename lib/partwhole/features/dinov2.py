@@ -132,7 +132,9 @@ def _quiet_transformers() -> Iterator[None]:
 def _check_libraries() -> None:
     """Without this, too old a torch or another's torchvision would pass for a faulty folder."""
     try:
-        import torch  # noqa: F401
+        from transformers.utils.versions import require_version
+
+        require_version("torch>=2.6")
         from transformers.models.dinov2 import modeling_dinov2  # noqa: F401
     except Exception as error:  # libraries that do not match raise all kinds
         needs = "DINOv2 needs transformers and torch 2.6 or later, and any torchvision must match"
