@@ -6,8 +6,14 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.metrics.pairwise import rbf_kernel
 
 import plain
+from partwhole.ommer.basis import Basis, exponential
 from partwhole.ommer.coupling import class_log_odds, couple, expected_wins
-from partwhole.ommer.discriminant import fit_discriminants, two_class
+from partwhole.ommer.discriminant import fit_discriminants, two_class, whitening
+
+
+def fit_pair(gram, first, ridge):
+    whiten = whitening(gram[:first, :first], ridge)
+    return two_class(whiten, gram[:first, first:], gram[first:, first:], ridge)
 
 
 def two_clouds(rng):
@@ -22,7 +28,7 @@ def squares(x):
 def test_the_dual_equals_primal_fisher_with_unequal_classes(rng, lift, power):
     x = two_clouds(rng)
     queries = rng.normal(size=(5, 3))
-    weights, offset = two_class((x @ x.T) ** power, 14, 0.5)
+    weights, offset = fit_pair((x @ x.T) ** power, 14, 0.5)
     first = lift(x[:14])
     second = lift(x[14:])
     centred = np.vstack([first - first.mean(0), second - second.mean(0)])
@@ -34,7 +40,7 @@ def test_the_dual_equals_primal_fisher_with_unequal_classes(rng, lift, power):
 
 def test_a_vanishing_ridge_gives_scikit_learns_lda(rng):
     x = np.vstack([rng.normal(0, 1, (20, 3)), rng.normal(1, 1, (20, 3))])
-    weights, offset = two_class(x @ x.T, 20, 1e-5)
+    weights, offset = fit_pair(x @ x.T, 20, 1e-5)
     lda = LinearDiscriminantAnalysis(solver="lsqr").fit(x, np.arange(40) < 20)
     assert np.allclose(x @ x.T @ weights + offset, lda.decision_function(x), atol=1e-4)
 
@@ -53,11 +59,28 @@ def test_every_pair_equals_its_own_fit_and_nystrom_with_all_samples(rng):
     found = fit_discriminants(x, labels, 0.2, sharpness=0.5).log_odds(queries)
     for pair, (i, j) in enumerate(zip(*np.triu_indices(4, 1), strict=True)):
         both = np.vstack([x[labels == i], x[labels == j]])
-        weights, offset = two_class(rbf_kernel(both, gamma=1), (labels == i).sum(), 0.2)
+        weights, offset = fit_pair(rbf_kernel(both, gamma=1), (labels == i).sum(), 0.2)
         expected = 0.5 * (rbf_kernel(queries, both, gamma=1) @ weights + offset)
         assert np.allclose(found[:, pair], expected, atol=2e-3)
     low_rank = fit_discriminants(x, labels, 0.2, sharpness=0.5, rank=27)
     assert np.allclose(low_rank.log_odds(queries), found, atol=2e-3)
+
+
+def test_the_exponential_has_single_precision_and_a_floor():
+    x = np.linspace(-30, 16, 2001, dtype=np.float32)
+    assert np.allclose([*map(exponential, x)], np.exp(x.astype(float)), rtol=1e-6, atol=0)
+    assert 0 < exponential(np.float32(-np.inf)) < 1e-25
+
+
+@pytest.mark.parametrize("runs", [[1] * 12, [5, 1, 6], [12]])
+def test_columns_that_rows_share_change_no_kernel(rng, runs):
+    shared = np.repeat(rng.random((len(runs), 3)), runs, axis=0)
+    samples = np.float32(np.hstack([shared[:, :1], rng.random((12, 2)), shared[:, 1:]]))
+    queries = rng.random((4, 5), np.float32)
+    basis = Basis(np.split(samples, [1, 8]))
+    expected = rbf_kernel(samples, queries, gamma=1)
+    assert np.allclose(np.vstack([*basis.kernels(queries)]), expected, atol=1e-6)
+    assert np.allclose(next(basis.kernels(queries, first_class=2)), expected[8:], atol=1e-6)
 
 
 def test_a_missing_class_is_refused():

@@ -45,7 +45,7 @@ def lifted_kernel(left: Floats, right: Floats) -> Floats:
     (N, M) array
     """
     exponent = left @ right.T
-    np.maximum(exponent, LOWEST_EXPONENT, out=exponent)
+    exponent.clip(LOWEST_EXPONENT, np.inf, out=exponent)  # thrice as fast as np.maximum
     return np.exp(exponent, out=exponent)
 
 

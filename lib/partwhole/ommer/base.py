@@ -59,18 +59,19 @@ def interest_points(image: Pixels, threshold: float = 0.01) -> Floats:
     grey = np.asarray(
         cv2.cvtColor(as_rgb(image).astype(np.float32), cv2.COLOR_RGB2GRAY), np.float32
     )
-    laplacians = [
-        abs(cv2.Laplacian(cv2.GaussianBlur(grey, (0, 0), scale), -1)) * scale**2
-        for scale in _SCALES
-    ]
+    laplacians = [cv2.Laplacian(cv2.GaussianBlur(grey, (0, 0), scale), -1) for scale in _SCALES]
     found = []
     for level, scale in enumerate(_SCALES[1:-1], start=1):
         harris = _harris_measure(grey, scale)
-        peaks = harris == cv2.dilate(harris, np.ones((3, 3), np.uint8))
-        peaks &= harris > _WEAKEST_CORNER
-        peaks &= laplacians[level] > np.maximum(laplacians[level - 1], laplacians[level + 1])
-        scales = np.full(peaks.sum(), scale)
-        found.append(np.column_stack([np.argwhere(peaks), scales, harris[peaks]]))
+        is_peak = harris == cv2.dilate(harris, np.ones((3, 3), np.uint8))
+        peaks = np.flatnonzero(is_peak & (harris > _WEAKEST_CORNER))
+        finer, own, coarser = (
+            abs(laplacians[near].take(peaks)) * _SCALES[near] ** 2
+            for near in (level - 1, level, level + 1)
+        )
+        peaks = peaks[own > np.maximum(finer, coarser)]
+        places = np.unravel_index(peaks, grey.shape)
+        found.append(np.column_stack([*places, np.full(len(peaks), scale), harris[places]]))
     table = np.vstack(found)
     points = table[:, :3]
     strengths = table[:, 3]

@@ -11,12 +11,11 @@ from scipy.special import logsumexp
 
 from partwhole.core.arrays import Floats, Ints
 from partwhole.core.compiled import compiled
+from partwhole.ommer.basis import exponential
 
 LIMIT = 16.0  # no pairwise log-odds count for more: a probability stays 1e-7 away from 0 and 1
 
 _ONE = np.float32(1)
-_SQUARINGS = 5  # e^x is the series for e^(x / 32), squared so many times
-_SHRINKAGE = np.float32(2**_SQUARINGS)
 
 # p can span more than a double's range, so it is held relative to a class near the present one.
 _ANCHOR_REACH = 100  # in ln p
@@ -36,18 +35,6 @@ _FINE_TOLERANCE = 1e-4
 
 
 @compiled
-def _smaller_share(log_odds: float) -> np.float32:
-    """1 / (1 + e^|x|) to five digits. Unlike ``np.exp``, the series vectorises."""
-    x = np.float32(min(abs(np.float32(log_odds)), np.float32(LIMIT)) / _SHRINKAGE)
-    power = _ONE
-    for term in (7, 6, 5, 4, 3, 2, 1):
-        power = _ONE + power * (x * np.float32(1 / term))
-    for _ in range(_SQUARINGS):
-        power *= power
-    return _ONE / (_ONE + power)
-
-
-@compiled
 def _add_wins(log_odds: Floats, wins: Floats) -> None:
     """Add each pair's two shares to ``wins`` (classes, queries), from (pairs, queries)."""
     smaller = np.empty(wins.shape[1], np.float32)
@@ -58,7 +45,7 @@ def _add_wins(log_odds: Floats, wins: Floats) -> None:
             second = wins[j]
             odds = log_odds[pair]
             for q in range(len(odds)):
-                smaller[q] = _smaller_share(odds[q])
+                smaller[q] = _ONE / (_ONE + exponential(min(abs(odds[q]), np.float32(LIMIT))))
             for q in range(len(odds)):
                 # The smaller share is the accurate one, and both shares must sum to one exactly.
                 share = 1 - np.float64(smaller[q]) if odds[q] > 0 else np.float64(smaller[q])
@@ -152,14 +139,13 @@ def _newton_step(weights: Floats, degrees: Floats, residual: Floats) -> Floats:
 
 
 @compiled
-def _solve_queries(all_wins: Floats, tolerance: float) -> Floats:
-    """ln p for each row of expected wins."""
+def _solve_queries(all_wins: Floats, orders: Ints, tolerance: float) -> Floats:
+    """ln p for each row of expected wins, given the order that sorts it."""
     classes = all_wins.shape[1]
     solution = np.empty_like(all_wins)
     weights = np.empty((classes, classes))
     residual, degrees = np.empty((2, classes))
-    for query in range(len(all_wins)):
-        order = np.argsort(all_wins[query])
+    for query, order in enumerate(orders):
         wins = all_wins[query][order]
         # The logit is right for one class among equals. Sharp opinions spread the classes wider.
         logs = np.log(wins / (classes - 1 - wins)) * (classes - 1) / classes
@@ -205,7 +191,7 @@ def couple_wins(wins: Floats, tolerance: float = 1e-2) -> Floats:
     (queries, K) array
         The logarithm of p.
     """
-    return _solve_queries(wins, tolerance)
+    return _solve_queries(wins, np.argsort(wins, axis=1), tolerance)
 
 
 def couple(log_odds: Floats) -> Floats:

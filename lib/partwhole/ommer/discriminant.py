@@ -4,14 +4,15 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg import cho_factor, cho_solve, cholesky, get_blas_funcs, solve_triangular
 
 from partwhole.core.arrays import Floats, Ints
 from partwhole.core.parallel import map_threads, spans
-from partwhole.learning.kernels import gaussian_kernel, lift, lifted_kernel
+from partwhole.learning.kernels import gaussian_kernel
+from partwhole.ommer.basis import Basis
 from partwhole.ommer.coupling import couple_wins, expected_wins
 
-_ASKED_AT_ONCE = 384  # queries whose opinions of all pairs are held at once
+_ASKED_AT_ONCE = 768  # queries whose opinions of all pairs are held at once
 _COUPLED_AT_ONCE = 2048
 _SMALLEST_RIDGE = 1e-4  # the kernel has single precision, and must stay positive definite
 _SINGLE_PRECISION_RIDGE = 0.1  # from here on, a solve in single precision is safe, in half the time
@@ -32,32 +33,53 @@ def _to_log_odds(
     return gain * weights, gain * (offset - (1 - unexplained) * (high + low) / 2)
 
 
-def two_class(gram: Floats, first: int, ridge: float) -> tuple[Floats, float]:
+def whitening(gram: Floats, ridge: float) -> Floats:
+    """The inverse of the lower Cholesky factor of ``gram + ridge I``, for one class's kernel."""
+    precision = gram.dtype if ridge >= _SINGLE_PRECISION_RIDGE else np.float64
+    identity = np.eye(len(gram), dtype=precision)
+    return solve_triangular(cholesky(gram + ridge * identity, lower=True), identity, lower=True)
+
+
+def two_class(
+    whiten: Floats, between: Floats, within: Floats, ridge: float
+) -> tuple[Floats, float]:
     """Fisher's discriminant between two classes, as a kernel regression on optimal scores.
+
+    The first class is eliminated through a factor that serves all its pairs. That leaves a system
+    for the second class alone, the Schur complement.
 
     Parameters
     ----------
-    gram : (N, N) array
-        The kernel among the samples of both classes, the first class first.
-    first : int
-        The size of the first class.
+    whiten : (N, N) array
+        The first class's ``whitening``, under the same ridge.
+    between : (N, M) array
+        The kernel between the first class's samples and the second's. It may be overwritten.
+    within : (M, M) array
+        The kernel among the second class's samples.
     ridge : float
         Added to the within-class scatter.
 
     Returns
     -------
-    weights : (N,) array
+    weights : (N + M,) array
     offset : float
         The log-odds of the first class at x are ``k(x) @ weights + offset``.
     """
-    count = len(gram)
-    second = count - first
+    first, second = between.shape
+    count = first + second
     scores = np.repeat(_optimal_scores(first, second), [first, second])
-    system = np.array(gram, gram.dtype if ridge >= _SINGLE_PRECISION_RIDGE else np.float64)
-    system.flat[:: count + 1] += ridge
-    factor = cho_factor(system.T, lower=True, overwrite_a=True, check_finite=False)
-    right_sides = np.column_stack([scores, np.ones(count)]).astype(system.dtype)
-    for_scores, for_ones = cho_solve(factor, right_sides, check_finite=False).astype(float).T
+    right_sides = np.column_stack([scores, np.ones(count)]).astype(whiten.dtype)
+
+    triangular_product, add_square = get_blas_funcs(("trmm", "syrk"), [whiten])
+    whitened = triangular_product(1, whiten, between, lower=True, overwrite_b=True)
+    complement = add_square(-1, whitened, 1, within.T, trans=True, lower=True)
+    complement[np.diag_indices(second)] += ridge
+    factor = cho_factor(complement, lower=True, overwrite_a=True, check_finite=False)
+    forward = whiten @ right_sides[:first]
+    of_second = cho_solve(factor, right_sides[first:] - whitened.T @ forward, check_finite=False)
+    of_first = whiten.T @ (forward - whitened @ of_second)
+    for_scores, for_ones = np.vstack([of_first, of_second], dtype=float).T
+
     # A free offset has the effect of centring the kernel.
     offset = for_scores.sum() / for_ones.sum()
     weights = for_scores - offset * for_ones
@@ -76,8 +98,8 @@ class Discriminants:
     offsets: Floats  # (pairs,)
 
     @cached_property
-    def _lifted_basis(self) -> Floats:
-        return lift(self.basis, left=True)
+    def _prepared(self) -> Basis:
+        return Basis(np.split(self.basis, self.starts[1:-1]))
 
     def _exact_sums(self, queries: Floats) -> Floats:
         """Each pair's weighted kernels, (pairs, queries). A class's kernels serve all its pairs."""
@@ -85,9 +107,8 @@ class Discriminants:
         sums = np.empty((len(self.offsets), len(queries)), np.float32)
         pair_index = np.zeros((classes, classes), int)
         pair_index[np.triu_indices(classes, 1)] = np.arange(len(sums))
-        for c in range(classes):
-            own = slice(self.starts[c], self.starts[c + 1])
-            against = self.weights[own].T @ lifted_kernel(self._lifted_basis[own], queries)
+        for c, kernel in enumerate(self._prepared.kernels(queries)):
+            against = self.weights[self.starts[c] : self.starts[c + 1]].T @ kernel
             sums[pair_index[c, c + 1 :]] = against[c + 1 :]
             sums[pair_index[:c, c]] += against[:c]
         return sums
@@ -106,11 +127,11 @@ class Discriminants:
         """
         if np.shape(features)[1:] != self.origin.shape:
             raise ValueError(f"features must have shape (queries, {len(self.origin)})")
-        queries = lift(np.asarray(features - self.origin, np.float32), left=False)
+        queries = np.asarray(features - self.origin, np.float32)
         if len(self.starts):
             odds = self._exact_sums(queries)
         else:
-            odds = self.weights @ lifted_kernel(self._lifted_basis, queries)
+            odds = self.weights @ next(self._prepared.kernels(queries))
         odds += self.offsets[:, None]
         return odds.T
 
@@ -150,18 +171,16 @@ class Discriminants:
 def _fit_exact(by_class: list[Floats], ridge: float) -> tuple[Floats, Floats]:
     """Solve each pair on its own samples. Returns weights (samples, K) and offsets (pairs,)."""
     classes = len(by_class)
-    left = [lift(samples, left=True) for samples in by_class]
-    right = [lift(samples, left=False) for samples in by_class]
-    within = [lifted_kernel(left[c], right[c]) for c in range(classes)]
+    basis = Basis(by_class)
+    within = [next(basis.kernels(samples, c)) for c, samples in enumerate(by_class)]
     weights = [np.zeros((len(samples), classes), np.float32) for samples in by_class]
 
     def fit_against_later(i: int) -> list[float]:
         first = len(by_class[i])
+        whiten = whitening(within[i], ridge)
         offsets = []
-        for j in range(i + 1, classes):
-            between = lifted_kernel(left[i], right[j])
-            gram = np.block([[within[i], between], [between.T, within[j]]])
-            pair_weights, offset = two_class(gram, first, ridge)
+        for j, between in enumerate(basis.kernels(by_class[i], i + 1), start=i + 1):
+            pair_weights, offset = two_class(whiten, between.T, within[j], ridge)
             weights[i][:, j] = pair_weights[:first]
             weights[j][:, i] = pair_weights[first:]
             offsets.append(offset)

@@ -255,7 +255,7 @@ def soft_assign(features: Floats, codebook: Floats, temperature: float = 1.0) ->
     exponent = features @ (codebook.T * (2 / temperature))
     exponent -= (codebook**2).sum(axis=1) / temperature
     exponent -= exponent.max(axis=1, keepdims=True)
-    np.maximum(exponent, LOWEST_EXPONENT, out=exponent)
+    exponent.clip(LOWEST_EXPONENT, 0, out=exponent)
     weights = np.exp(exponent, out=exponent)
     weights /= weights.sum(axis=1, keepdims=True)
     return weights
