@@ -20,13 +20,11 @@ from partwhole.core.arrays import Bools, Floats, Ints, Numbers
 from partwhole.core.compiled import compiled
 from partwhole.core.parallel import spans
 from partwhole.learning.kernels import SLAB, add_gram
+from partwhole.learning.sparse import SparseRows, add_product, aligned_zeros, sparse_rows
 
 BLOCK = 192  # samples
 MAX_PASSES = 1000
 GRAM_LIMIT = 20_000  # samples; their Gram matrix takes 1.6 GB
-
-_CACHED_COLUMNS = 512  # so many columns of a block's rows stay in the processor's cache
-_SCORED_AT_ONCE = 512  # samples
 
 Penalty = float | Floats
 # Given a block of samples, its own Gram matrix and its present scores.
@@ -57,32 +55,26 @@ def _sweep_block(
     return changes
 
 
-@compiled
 def _add_rows(scores: Floats, changes: Floats, gram: Floats, block: Ints) -> None:
-    """``scores += changes.T @ gram[block]``, four rows at a time. Most changes are zero."""
-    # List each class's samples that changed. Zeros pad the lists to a multiple of four.
-    counts = np.zeros(len(scores), np.int64)
-    changed = np.zeros((len(scores), len(block) + 4), np.int32)
-    amounts = np.zeros(changed.shape, np.float32)
-    for i in range(len(block)):
-        for c in range(len(scores)):
-            changed[c, counts[c]] = block[i]
-            amounts[c, counts[c]] = changes[i, c]
-            counts[c] += changes[i, c] != 0
-    for start in range(0, len(gram), _CACHED_COLUMNS):
-        span = slice(start, start + _CACHED_COLUMNS)
-        for c in range(len(scores)):
-            line = scores[c, span]
-            samples = changed[c]
-            factors = amounts[c]
-            for n in range(0, counts[c], 4):
-                row0 = gram[samples[n], span]
-                row1 = gram[samples[n + 1], span]
-                row2 = gram[samples[n + 2], span]
-                row3 = gram[samples[n + 3], span]
-                by0, by1, by2, by3 = factors[n], factors[n + 1], factors[n + 2], factors[n + 3]
-                for j in range(len(line)):
-                    line[j] += by0 * row0[j] + by1 * row1[j] + by2 * row2[j] + by3 * row3[j]
+    """``scores += changes.T @ gram[block]``. Most changes are zero."""
+    starts, places, amounts = sparse_rows(changes.T)
+    add_product(scores, SparseRows(starts, np.uint32(block)[places], amounts), gram)
+
+
+@compiled
+def _copy_block(gram: Floats, samples: Ints, out: Floats) -> Floats:
+    """``gram[np.ix_(samples, samples)]``, written into ``out``."""
+    for i in range(len(samples)):
+        line = gram[samples[i]]
+        target = out[i]
+        for j in range(len(samples)):
+            target[j] = line[np.uint32(samples[j])]
+    return out
+
+
+def _among(gram: Floats, samples: Ints) -> Floats:
+    """The Gram matrix of some of the samples."""
+    return _copy_block(gram, samples, aligned_zeros(len(samples), len(samples)))
 
 
 def _descend(
@@ -130,26 +122,15 @@ def fit_dual(gram: Floats, labels: Ints, penalty: Penalty = 10, tolerance: float
         Coefficients such that ``kernel_rows @ coefficients`` are the classes' scores.
     """
     gram = np.ascontiguousarray(gram, np.float32)
-    scores = np.zeros((labels.max() + 1, len(labels)), np.float32)
+    scores = aligned_zeros(labels.max() + 1, len(labels))
 
     def lookup(block: Ints) -> tuple[Floats, Floats]:
-        return gram.take(block[:, None] * len(gram) + block), scores[:, block].T.copy()
+        return _among(gram, block), scores[:, block].T.copy()
 
     def update(block: Ints, changes: Floats) -> None:
         _add_rows(scores, changes, gram, block)
 
     return _descend(lookup, update, labels, penalty, tolerance)
-
-
-@compiled
-def _copy_block(gram: Floats, rows: Ints, columns: Ints, out: Floats) -> Floats:
-    """``gram[np.ix_(rows, columns)]``, written into ``out``."""
-    for i in range(len(rows)):
-        line = gram[rows[i]]
-        target = out[i]
-        for j in range(len(columns)):
-            target[j] = line[np.uint32(columns[j])]
-    return out
 
 
 def split_scores(gram: Floats, train: Bools, labels: Ints, penalty: float = 10) -> Floats:
@@ -169,16 +150,11 @@ def split_scores(gram: Floats, train: Bools, labels: Ints, penalty: float = 10) 
     (other samples, classes) float32 array
     """
     train_rows = np.flatnonzero(train)
-    test_rows = np.flatnonzero(~train)
-
-    def against_training(rows: Ints) -> Floats:
-        return _copy_block(
-            gram, rows, train_rows, np.empty((len(rows), len(train_rows)), np.float32)
-        )
-
-    coefficients = fit_dual(against_training(train_rows), labels, penalty)
-    batches = spans(len(test_rows), _SCORED_AT_ONCE)
-    return np.vstack([against_training(test_rows[batch]) @ coefficients for batch in batches])
+    coefficients = fit_dual(_among(gram, train_rows), labels, penalty)
+    scores = np.zeros((coefficients.shape[1], len(gram)), np.float32)
+    for span in spans(len(train_rows), BLOCK):
+        _add_rows(scores, coefficients[span], gram, train_rows[span])
+    return scores.T[~train]
 
 
 def fit_primal(
