@@ -11,7 +11,7 @@ from partwhole.core.specimen import Specimen
 from partwhole.xie.contours import boundary_intensity, contour_levels
 from partwhole.xie.distances import city_block_maps, distance_maps
 from partwhole.xie.foreground import infer_foreground
-from partwhole.xie.frame import crop_to_box
+from partwhole.xie.frame import Frame, crop_to_box
 from partwhole.xie.segmentation import segment
 
 
@@ -30,7 +30,10 @@ class Segmenter:
 
 def outline(specimen: Specimen) -> Arrays:
     """The foreground, the contour hierarchy and the parts' locations on the crop."""
-    frame = crop_to_box(specimen)
+    return _outline_crop(crop_to_box(specimen))
+
+
+def _outline_crop(frame: Frame) -> Arrays:
     return {
         "foreground": infer_foreground(frame),
         "levels": contour_levels(frame.image),
@@ -60,7 +63,7 @@ def part_labels(outlined: Arrays, segmenters: Sequence[Segmenter]) -> list[Ints]
 
 def outline_stage(specimens: Sequence[Specimen]) -> list[Step]:
     """``outline`` of each specimen."""
-    return stage(outline, specimens, store="compressed")
+    return stage(_outline_crop, stage(crop_to_box, specimens), store="compressed")
 
 
 def label_stage(specimens: Sequence[Specimen], segmenter: Segmenter) -> list[Step]:

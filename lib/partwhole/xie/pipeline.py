@@ -9,20 +9,20 @@ from numpy.typing import ArrayLike
 
 from partwhole.core.arrays import Bools, Floats, Ints
 from partwhole.core.errors import InputError
-from partwhole.core.runner import collect, stack, stage
+from partwhole.core.runner import Step, collect, stack, stage
 from partwhole.core.specimen import Groups, Specimen
-from partwhole.features.descriptor import Descriptor, OpponentSift
+from partwhole.features.descriptor import Descriptor, OpponentSift, Patches
 from partwhole.features.llc import Codes
 from partwhole.features.pooling import max_pool, unit_length
 from partwhole.models.explanations import RegionPicture
 from partwhole.models.inputs import check_part_count
 from partwhole.models.linear import RegionRepresentation, region_names
-from partwhole.xie.frame import crop_to_box
+from partwhole.xie.frame import Frame, crop_to_box
 from partwhole.xie.outline import Segmenter, foreground_stage, label_stage
 from partwhole.xie.pooling import phrase_pool
 from partwhole.xie.regions import part_members, pyramid_members, touching, with_groups
 from partwhole.xie.structure import distance_terms
-from partwhole.xie.words import Coded, coding_stage, describe_crop
+from partwhole.xie.words import Coded, coding_stage, crop_stages
 
 CENTRE_BASES = 5
 Regions = Literal["parts", "pyramid", "foreground"]
@@ -145,15 +145,20 @@ class MatchingRepresentation(RegionRepresentation):
         return RegionPicture(names, crop_to_box(item).image, labels.astype(int))
 
 
-def _terms(specimen: Specimen, labels: Ints, descriptor: Descriptor) -> Floats:
-    frame = crop_to_box(specimen)
-    values, centres = describe_crop(frame, descriptor)
-    return distance_terms(frame.points, values, part_members(labels, centres, len(frame.points)))
+def _terms(frame: Frame, patches: Patches, labels: Ints) -> Floats:
+    members = part_members(labels, patches.centres, len(frame.points))
+    return distance_terms(frame.points, patches.descriptors, members)
+
+
+def term_stage(
+    specimens: Sequence[Specimen], labels: Sequence[Any], descriptor: Descriptor
+) -> list[Step]:
+    """The two terms of eq. 15 for each pair of a specimen's parts, (2, L, L)."""
+    return stage(_terms, *crop_stages(specimens, descriptor), labels, store="plain")
 
 
 def part_terms(
     specimens: Sequence[Specimen], labels: Sequence[Any], descriptor: Descriptor
 ) -> Floats:
-    """The two terms of eq. 15 for each image and each pair of parts, (images, 2, L, L)."""
-    terms = stage(_terms, specimens, labels, store="plain", descriptor=descriptor)
-    return np.asarray(stack(terms, "part distances"))
+    """Those of all the specimens, (images, 2, L, L)."""
+    return stack(term_stage(specimens, labels, descriptor), "part distances")

@@ -38,6 +38,12 @@ def describe_crop(frame: Frame, descriptor: Descriptor) -> Patches:
     return Patches(values, np.maximum(centres, 0).astype(np.int16))
 
 
+def crop_stages(specimens: Sequence[Specimen], descriptor: Descriptor) -> list[list[Step]]:
+    """Each specimen's crop, and its descriptors. The stages of one pass share them."""
+    frames = stage(crop_to_box, specimens)
+    return [frames, stage(describe_crop, frames, descriptor=descriptor)]
+
+
 def _sample(specimen: Specimen, descriptor: Descriptor, count: int, seed: int) -> Floats:
     values = describe_crop(crop_to_box(specimen), descriptor).descriptors
     rng = np.random.default_rng([seed, abs(int(values.sum()))])  # whatever the image's place
@@ -58,9 +64,8 @@ def fit_codebook(
     return once(_learn, specimens, descriptor, size, per_image, seed)
 
 
-def _code(specimen: Specimen, descriptor: Descriptor, coder: Coder, bases: list[int]) -> Coded:
-    frame = crop_to_box(specimen)
-    values, centres = describe_crop(frame, descriptor)
+def _code(frame: Frame, patches: Patches, coder: Coder, bases: list[int]) -> Coded:
+    values, centres = patches
     codes = coder.encode_each(values, bases)
     weights = {count: code.weights for count, code in zip(bases, codes, strict=True)}
     return Coded(codes[-1].words, weights, codes[-1].size, centres, frame.image.shape[:2])
@@ -77,9 +82,8 @@ def coding_stage(
     usual = [count for count in USUAL_BASES if shared and count <= len(codebook)]
     return stage(
         _code,
-        specimens,
+        *crop_stages(specimens, descriptor),
         store="plain" if shared else "no",
-        descriptor=descriptor,
         coder=Coder(codebook),
         bases=sorted({*bases, *usual}),
     )
