@@ -139,6 +139,7 @@ def split_scores(gram: Floats, train: Bools, labels: Ints, penalty: float = 10) 
     Parameters
     ----------
     gram : (N, N) array
+        Symmetric.
     train : (N,) bool array
     labels : (training samples,) int array
         Of the training samples alone, so that no test label can reach the fit.
