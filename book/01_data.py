@@ -12,7 +12,7 @@ from scipy import stats
 from partwhole.learning.folds import random_split
 from partwhole_book.datasets import manifest
 from partwhole_book.exercises import check
-from partwhole_book.experiments.records import class_mean
+from partwhole_book.experiments.accuracy import class_mean
 from partwhole_book.experiments.results import Results
 from partwhole_book.experiments.statistics import class_scores
 

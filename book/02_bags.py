@@ -326,10 +326,10 @@ results = Results()
 
 
 def by_temperature(records):
-    trials = records["ommer.selection.bags"].about["parameters"]["trials"]
+    trials = records["ommer.selection.bags"].trials
     tried = {}
-    for trial in (trial for trial in trials if "temperature" in trial):
-        tried.setdefault(trial["temperature"], trial["accuracy"])
+    for trial in (trial for trial in trials if "temperature" in trial["settings"]):
+        tried.setdefault(trial["settings"]["temperature"], trial["accuracy"])
     return dict(sorted(tried.items()))
 
 

@@ -445,10 +445,12 @@ remake("ommer.baseline")
 
 # %% tags=["remove-cell"]
 def on_whole_bags(records, classifier):
-    trials = records["ommer.joint"].about["parameters"]["trials"]
+    trials = records["ommer.joint"].trials
     wanted = ("whole bags", classifier)
     return next(
-        t["accuracy"] for t in trials if (t["samples"], t["classifier"]) == wanted
+        t["accuracy"]
+        for t in trials
+        if (t["step"], t["settings"]["classifier"]) == wanted
     )
 
 

@@ -40,7 +40,7 @@ from partwhole_book.page import (
     slider,
     table,
 )
-from partwhole_book.tables.readings import exact_gains, ranks_table
+from partwhole_book.tables.searches import exact_gains, ranks_table
 
 results = Results()
 

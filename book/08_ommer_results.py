@@ -28,7 +28,7 @@ from partwhole_book.page import (
     table,
 )
 from partwhole_book.tables.comparisons import comparisons
-from partwhole_book.tables.readings import exact_gains, reading_gain
+from partwhole_book.tables.searches import exact_gains, reading_gain
 
 results = Results()
 bag, full = results.ours["ommer.baseline"], results.ours["ommer.full"]
@@ -141,9 +141,10 @@ remake("ommer.readings.search", "ommer.readings.ranks")
 # %% tags=["remove-cell"]
 def numerical_gains(record):
     return [
-        reading_gain(record, trial["setting"], trial["value"])
-        for trial in record.about["parameters"]["trials"]
-        if not isinstance(trial["value"], str)
+        reading_gain(record, setting, value)
+        for trial in record.trials
+        for setting, value in trial["settings"].items()
+        if not isinstance(value, str)
     ]
 
 
@@ -324,7 +325,7 @@ say(results.verdicts("confidence"))
 
 # %% tags=["remove-cell"]
 def pairs_pay_only_at_scale(records):
-    trials = records["ommer.joint"].about["parameters"]["trials"]
+    trials = records["ommer.joint"].trials
     seconds = [trial["processor_seconds"] for trial in trials]
     accuracy = [trial["accuracy"] for trial in trials]
     cheaper_when_large = seconds[0] > seconds[1] and seconds[2] < seconds[3]
@@ -334,7 +335,7 @@ def pairs_pay_only_at_scale(records):
 
 
 def joint_bag(records):
-    return records["ommer.joint"].about["parameters"]["trials"][1]["accuracy"]
+    return records["ommer.joint"].trials[1]["accuracy"]
 
 
 quote(

@@ -606,13 +606,13 @@ require(
 
 
 def best_scaling(records):
-    trials = records["xie.selection"].about["parameters"]["trials"]
+    trials = records["xie.selection"].trials
     tried = [trial for trial in trials if trial["step"] == "pyramid's norm"]
     return max(tried, key=lambda trial: trial["accuracy"])
 
 
 require(
-    lambda records: not best_scaling(records)["per_part"],
+    lambda records: not best_scaling(records)["settings"]["per_part"],
     "training images prefer the pyramid scaled as a whole",
 )
 

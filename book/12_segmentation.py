@@ -288,8 +288,8 @@ quote(tau=f"{tau:g}", eta=f"{eta:g}", farthest=f"{tau / 0.01:.0f}")
 
 
 def tried(records, step):
-    trials = records["xie.selection"].about["parameters"]["trials"]
-    return [trial for trial in trials if trial["step"] == step]
+    trials = records["xie.selection"].trials
+    return [trial | trial["settings"] for trial in trials if trial["step"] == step]
 
 
 def chosen_at_the_edge(records):

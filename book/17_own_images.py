@@ -59,15 +59,15 @@ from partwhole_book.experiments.results import Results
 from partwhole_book.figures.xie import draw_specimen
 from partwhole_book.page import pipeline, quote, remake, require, show, table
 from partwhole_book.tables.advice import (
+    annotations_table,
     class_size_trials,
     class_sizes_table,
     decisions_table,
     estimates_table,
     field_summary,
-    marks_table,
     strangers_table,
 )
-from partwhole_book.tables.searches import held_out_gain
+from partwhole_book.tables.searches import trial_gain
 
 
 def run(line):
@@ -375,7 +375,7 @@ show(
 
 # %% tags=["remove-input"]
 marking = results.ours["ours.advice.marks"]
-table(marks_table(marking), index=False)
+table(annotations_table(marking), index=False)
 remake("ours.advice.marks")
 
 # %% tags=["remove-cell"]
@@ -383,14 +383,14 @@ studied = results.parameters("ours.advice.marks")
 quote(
     species=studied["species"],
     each=round(studied["training_images"] / studied["species"]),
-    one_costs=f"{-held_out_gain(marking, 1, -1).mean:.0f}",
-    three_cost=f"{-held_out_gain(marking, 2, -1).mean:.0f}",
+    one_costs=f"{-trial_gain(marking, 1, -1).mean:.0f}",
+    three_cost=f"{-trial_gain(marking, 2, -1).mean:.0f}",
     ten_in_all=studied["marked"][3],
 )
 require(
     lambda records: (
-        held_out_gain(records["ours.advice.marks"], -1, 2).positive
-        and not held_out_gain(records["ours.advice.marks"], -1, 3).positive
+        trial_gain(records["ours.advice.marks"], -1, 2).positive
+        and not trial_gain(records["ours.advice.marks"], -1, 3).positive
     ),
     "three marked birds a species fall short of all, and ten do not clearly",
 )

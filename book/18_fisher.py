@@ -40,7 +40,7 @@ from partwhole_book.page import (
 )
 from partwhole_book.tables.comparisons import comparisons
 from partwhole_book.tables.rivals import rivals
-from partwhole_book.tables.searches import RUNGS, held_out_gain
+from partwhole_book.tables.searches import STEP_TITLES, trial_gain
 
 results = Results()
 bird, source = examples.running_bird()
@@ -175,12 +175,12 @@ assert np.isclose(a @ rise / nudge * sigma[1, 0] / np.sqrt(pi[1]), u[1, 0], atol
 from matplotlib.patches import Ellipse
 
 
-def draw_bag_and_pulls(axes, bag, pulls, limit):
+def draw_bag_and_gradients(axes, bag, gradients, limit):
     """The shares of three words in a row, and u and v of the middle one, across and up."""
     axes[0].bar(["left", "middle", "right"], bag, color=GREY)
     axes[0].set(title="the bag", ylim=(0, 1.05))
     labels = ["u across", "u up", "v across", "v up"]
-    axes[1].bar(labels, pulls, color=[BLUE, BLUE, ORANGE, ORANGE])
+    axes[1].bar(labels, gradients, color=[BLUE, BLUE, ORANGE, ORANGE])
     axes[1].axhline(0, color="black", lw=0.8)
     axes[1].set(title="the middle word's Fisher vector", ylim=(-limit, limit))
 
@@ -202,7 +202,7 @@ typical = np.random.default_rng(1).normal(size=(40, 2))
 typical = (typical - typical.mean(axis=0)) / typical.std(axis=0) * sigma[1]
 
 
-def pulls(offset, height):
+def gradients_figure(offset, height):
     region = typical * (1, height) + (offset, 0)
     on_means, on_deviations = fisher(region, np.full(40, 1 / 40))
     bag = softmax(log_joint(region, mu), axis=1).mean(axis=0)
@@ -212,12 +212,12 @@ def pulls(offset, height):
     draw_mixture(axes["p"], mu, sigma, region)
     axes["p"].set(xlim=(-5.6, 5.6), ylim=(-2.3, 2.3))
     middle = np.r_[on_means[1], on_deviations[1]]
-    draw_bag_and_pulls([axes["b"], axes["f"]], bag, middle, limit=1.6)
+    draw_bag_and_gradients([axes["b"], axes["f"]], bag, middle, limit=1.6)
     return figure
 
 
 slider(
-    pulls,
+    gradients_figure,
     "Three words in the plane, outlined at one and two deviations, and a region's 40 descriptors in red. The offset moves them to the right, and the height stretches them upward. Below, what a bag and a Fisher vector make of them, for weights that sum to one.",
     name="fig-fisher-pulls",
     start={"offset": 0.6, "height": 1},
@@ -374,14 +374,14 @@ show(
 plain, root, scales, mirror = (
     f"ours.cub.parts.{step}" for step in ("plain", "root", "scales", "mirror")
 )
-ladder = {
-    f"{RUNGS['plain']}, against HPM": (plain, "xie.gpp40"),
-    RUNGS["root"]: (root, plain),
-    RUNGS["scales"]: (scales, root),
-    RUNGS["mirror"]: (mirror, scales),
-    RUNGS["colour"]: ("ours.cub.parts", mirror),
+ablation = {
+    f"{STEP_TITLES['plain']}, against HPM": (plain, "xie.gpp40"),
+    STEP_TITLES["root"]: (root, plain),
+    STEP_TITLES["scales"]: (scales, root),
+    STEP_TITLES["mirror"]: (mirror, scales),
+    STEP_TITLES["colour"]: ("ours.cub.parts", mirror),
 }
-table(comparisons(results, ladder, "fixed"))
+table(comparisons(results, ablation, "fixed"))
 remake(plain, root, scales, mirror, "ours.cub.parts")
 
 # %% tags=["remove-cell"]
@@ -393,7 +393,7 @@ quote(
 
 
 def steps(records):
-    return [gain(records, *pair, "fixed") for pair in ladder.values()]
+    return [gain(records, *pair, "fixed") for pair in ablation.values()]
 
 
 require(lambda records: steps(records)[0].mean < 0, "the first row is behind HPM")
@@ -413,8 +413,8 @@ require(
 )
 require(
     lambda records: all(
-        held_out_gain(records["ours.selection.birds"], rung, rung - 1).positive
-        for rung in range(1, len(ladder))
+        trial_gain(records["ours.selection.birds"], step, step - 1).positive
+        for step in range(1, len(ablation))
     ),
     "each step gains on training images",
 )

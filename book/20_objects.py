@@ -31,7 +31,10 @@ from partwhole.plots.compositions import draw_curves
 from partwhole.plots.style import STRENGTH_SCALE, panels, picture
 from partwhole_book.datasets import examples
 from partwhole_book.exercises import check
-from partwhole_book.experiments.ours.first_design import centre_and_spread, memberships
+from partwhole_book.experiments.fisher_grid.first_design import (
+    centre_and_spread,
+    memberships,
+)
 from partwhole_book.experiments.results import Results, gain
 from partwhole_book.figures import beyond as draw
 from partwhole_book.figures.results import draw_gains
@@ -47,7 +50,7 @@ from partwhole_book.page import (
 )
 from partwhole_book.tables.comparisons import comparisons
 from partwhole_book.tables.rivals import rival_list, rivals
-from partwhole_book.tables.searches import held_out_gain, simplification_table
+from partwhole_book.tables.searches import search_table, trial_gain
 
 results = Results()
 image, source = examples.running_object()
@@ -352,10 +355,11 @@ require(
 #
 # A part that earns nothing should go. It costs time, and it makes the method look cleverer than it is. But to drop parts for their test scores would be to tune on the test images. So we put the question again, to three folds of the first split's training images.
 #
-# The rule was fixed beforehand. We go down a list of simplifications, the costliest part first, and try each on the design as it then stands. It is accepted unless the *first* design is clearly better, which means that the whole interval of the difference lies below zero. Why compare with the first design, and not with the last accepted one? Because many losses that are each too small to see could add up to a large one.
+# The rule was fixed beforehand. We go down a list of simplifications, the costliest part first, and try each on the design as it then stands. It is kept unless the *first* design is clearly better, which means that the whole interval of the difference lies below zero. Why compare with the first design, and not with the last one kept? Because many losses that are each too small to see could add up to a large one.
 
 # %% tags=["remove-input"]
-table(simplification_table(results.ours["ours.selection.objects"]))
+simplifications = results.ours["ours.selection.objects"]
+table(search_table(simplifications, "first", settings=False, decimals=1), index=False)
 remake("ours.selection.objects")
 
 # %% tags=["remove-cell"]
@@ -374,9 +378,9 @@ quote(
 
 def only_the_grid_is_left(records):
     search = records["ours.selection.objects"]
-    chosen = search.about["parameters"]["chosen"]
+    chosen = search.parameters["chosen"]
     is_grid = chosen["terms"] == ["grid"] and len(chosen["channels"]) == 3
-    return is_grid and held_out_gain(search, -1, 0).mean > -1
+    return is_grid and trial_gain(search, -1, 0).mean > -1
 
 
 require(only_the_grid_is_left, "the search keeps the grid and three channels")

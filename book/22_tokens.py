@@ -23,7 +23,6 @@ from partwhole_book.datasets import tokens as stored
 from partwhole_book.datasets.stand_ins import CAT_PARTS
 from partwhole_book.exercises import check
 from partwhole_book.experiments.pretrained.clusters import grid_cells
-from partwhole_book.experiments.pretrained.trials import trial_gain, trial_scores
 from partwhole_book.experiments.results import Results
 from partwhole_book.figures import tokens as draw
 from partwhole_book.page import (
@@ -35,7 +34,13 @@ from partwhole_book.page import (
     slider,
     table,
 )
-from partwhole_book.tables.studies import gain_table, trial_table
+from partwhole_book.tables.searches import (
+    gain_table,
+    trial_gain,
+    trial_names,
+    trial_scores,
+    trial_table,
+)
 
 results = Results()
 pictures = stored.pictures()
@@ -163,7 +168,7 @@ slider(
 
 # %% tags=["remove-input"]
 views = results.ours["pretrained.selection.view"]
-table(trial_table(views, results.parameters("pretrained.selection.view")["trials"]))
+table(trial_table(views, trial_names(views)))
 remake("pretrained.selection.view")
 
 # %% tags=["remove-cell"]

@@ -21,7 +21,6 @@ from partwhole_book.datasets import tokens as stored
 from partwhole_book.datasets.stand_ins import CAT_PARTS
 from partwhole_book.exercises import check
 from partwhole_book.experiments.pretrained import clusters
-from partwhole_book.experiments.pretrained.trials import trial_gain
 from partwhole_book.experiments.results import Results, gain
 from partwhole_book.figures import tokens as draw
 from partwhole_book.page import (
@@ -34,7 +33,8 @@ from partwhole_book.page import (
     table,
 )
 from partwhole_book.places import shipped
-from partwhole_book.tables.studies import gain_table, row_gains, trial_table
+from partwhole_book.tables.comparisons import gains_by_protocol
+from partwhole_book.tables.searches import gain_table, trial_gain, trial_table
 
 results = Results()
 pictures = stored.pictures()
@@ -165,7 +165,7 @@ require(
 chosen = results.parameters("pretrained.selection")["chosen"]
 settings = {
     "the weight of the look at the object": 1,
-    "of the glance": chosen["glance_weight"],
+    "of the glance": chosen["overview_weight"],
     "of the close look": chosen["close_weight"],
     "of all the found parts together": chosen["parts_weight"],
 }
@@ -177,11 +177,8 @@ quote(share=f"{100 * chosen['share']:.0f}%")
 require(
     lambda records: (
         [
-            records["pretrained.selection"].about["parameters"]["chosen"][
-                f"{name}_weight"
-            ]
-            > 0
-            for name in ("glance", "close", "parts")
+            records["pretrained.selection"].parameters["chosen"][f"{name}_weight"] > 0
+            for name in ("overview", "close", "parts")
         ]
         == [False, True, True]
     ),
@@ -203,8 +200,8 @@ require(
 
 # %% tags=["remove-cell"]
 def control_keeps_one_look(records):
-    own = records["pretrained.selection.fixed"].about["parameters"]["chosen"]
-    return not any(own[f"{name}_weight"] for name in ("glance", "close", "parts"))
+    own = records["pretrained.selection.fixed"].parameters["chosen"]
+    return not any(own[f"{name}_weight"] for name in ("overview", "close", "parts"))
 
 
 require(control_keeps_one_look, "the control does best with its central look alone")
@@ -233,7 +230,7 @@ contests = {
     "guided over the object alone": (guided, cropped),
 }
 table(results.rows(rows, list(sizes.values())))
-table(row_gains(results, contests, sizes))
+table(gains_by_protocol(results, contests, sizes))
 remake(*rows.values())
 
 # %% tags=["remove-cell"]

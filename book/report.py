@@ -7,19 +7,12 @@
 import numpy as np
 
 from partwhole.plots.style import panels
+from partwhole_book.experiments.catalogue import EXPERIMENTS
 from partwhole_book.experiments.published import TOLERANCE
 from partwhole_book.experiments.results import Results
-from partwhole_book.experiments.titles import row_title
 from partwhole_book.page import quote, say, show, table
-from partwhole_book.tables.readings import readings_table
-from partwhole_book.tables.report import (
-    own_table,
-    published_table,
-    search_tables,
-    settings_entry,
-)
-from partwhole_book.tables.searches import ladder_table, simplification_table
-from partwhole_book.tables.studies import design_table
+from partwhole_book.tables.report import own_table, published_table, settings_entry
+from partwhole_book.tables.searches import search_table
 
 
 def draw_agreement(axis, tolerance):
@@ -51,7 +44,7 @@ for (title, start), marker in zip(kinds.items(), "Dos^v", strict=True):
     axis.scatter(own["published"], own["measured"], 22, marker=marker, label=title)
 for name, row in numbers[numbers.index.str.startswith("ommer")].iterrows():
     axis.annotate(
-        row_title(name),
+        EXPERIMENTS[name].title,
         (row["published"], row["measured"]),
         (0, 8) if row["verdict"] == "higher" else (75, -12),
         textcoords="offset points",
@@ -79,14 +72,14 @@ for source in ("Ommer", *(f"Xie Table {number}" for number in range(2, 7))):
     table(published_table(results, source), index=False)
 
 # %% [markdown]
-# ## Our own rows
+# ## Our own experiments
 #
 # These are no reproductions. Chapters [18](18_fisher.ipynb) to 20 have the methods. Each headline stands beside the best figure without a neural network that we could trace, with the same things given at test time. We ran none of those methods, and know some only at second hand, as the chapters say. Higher figures exist that we could not open, so we claim no record.
 #
 # The birds are scored on the fixed split, and Caltech-101 with 30 training images in each class.
 #
 # (defaults)=
-# The papers' two classifiers each have a row for their defaults, which `partwhole train` uses. The compositional one then scales every image to 300 pixels, where the paper's rows keep its size. That row has the first split alone. HPM then learns its codebook from the training images alone, and has our agglomerated groups in place of the paper's.
+# The papers' two classifiers each have an experiment for their defaults, which `partwhole train` uses. The compositional one then scales every image to 300 pixels, where the paper's experiments keep its size. That experiment has the first split alone. HPM then learns its codebook from the training images alone, and has our agglomerated groups in place of the paper's.
 
 # %% tags=["remove-input"]
 say("**Our methods**")
@@ -99,7 +92,7 @@ say("**Our controls for Hierarchical Part Matching**")
 table(own_table(results, "xie"), index=False)
 
 # %% [markdown]
-# **With a pretrained network.** [These rows](22_tokens.ipynb) use outside data, and cannot be compared with any above. Caltech-101 is tested on at most 20 images of each class.
+# **With a pretrained network.** [These experiments](22_tokens.ipynb) use outside data, and cannot be compared with any above. Caltech-101 is tested on at most 20 images of each class.
 
 # %% tags=["remove-input"]
 table(own_table(results, "pretrained"), index=False)
@@ -149,7 +142,7 @@ say(results.verdicts())
 #
 # ## Settings that we chose
 #
-# The searches used training images only, and changed one setting or one pair at a time. Ommer's used the first split's training images: three folds for the bag, and one for the shape model, with the local maxima voting alone. Some of those are test images in the other splits. Xie's used three folds of the fixed split's training images, for the first 80 species. In each step the best row is our setting, and the first of equal rows wins, except that [the search among readings](#readings-search) then lowered the shape model's ridge. The starting points came from earlier trials.
+# The searches used training images only, and changed one setting or one pair at a time. Ommer's used the first split's training images: three folds for the bag, and one for the shape model, with the local maxima voting alone. Some of those are test images in the other splits. Xie's used three folds of the fixed split's training images, for the first 80 species. Each step changes what the steps above it have kept, and the first of equal trials wins. What was kept last is our setting, except that [the search among readings](#readings-search) then lowered the shape model's ridge. The starting points came from earlier trials.
 #
 # (first-seen-on-test-images)=
 # **Some ideas were first compared on test images**, in rough prototypes that came before these searches.
@@ -157,52 +150,50 @@ say(results.verdicts())
 # - On Caltech-101: square roots of the bags; the temperature of eq. 5; a joint classifier in place of pairs; softening the global posterior in eq. 18, a forerunner of our repair; the local classifier with and without the shift and the whole bag; and a shape model on clusters of edges, which became a control.
 # - On the birds: scaling each region's vector; Voronoi cells with a cut-off; 40 bases without phrases, which became a control; and a channel for colour.
 #
-# The searches below chose the temperature, the calibration, the local classifier's widths, the region's norm and the cut-off again on training images, and they confirm the colour channel. Informal trials on training images kept the square roots. So no search saw its test images, but the project as a whole did, and the rows that use these ideas may be slightly flattered.
+# The searches below chose the temperature, the calibration, the local classifier's widths, the region's norm and the cut-off again on training images, and they confirm the colour channel. Informal trials on training images kept the square roots. So no search saw its test images, but the project as a whole did, and the experiments that use these ideas may be slightly flattered.
 
 # %% tags=["remove-input"]
-steps = {
-    "Histograms": "the patches' histograms",
-    "BagSettings": "the bag's classifier",
-    "ShapeSettings": "the shape model",
-    "GroupingSettings": "the grouping",
+searches = {
+    "ommer.selection.bags": "**Ommer's bag**",
+    "ommer.selection.shape": "**Ommer's shape model and grouping**",
+    "xie.selection": "**Xie's segmentation and norms**",
+    "pretrained.selection": "**The views of the pretrained network**, on the training images of 50 species",
+    "pretrained.selection.fixed": "**Their control, with views at fixed places**",
 }
-searches = ("ommer.selection", "xie.selection")
-for name in (name for name in results.ours if name.startswith(searches)):
-    for step, frame in search_tables(results.ours[name]):
-        say(f"**{name.split('.')[0].title()}: {steps.get(step, step)}**")
-        table(frame, index=False)
-say("**The looks of the pretrained network**, on the training images of 50 species")
-table(design_table(results.ours["pretrained.selection"]))
-say("**Their control, with looks at fixed places**")
-table(design_table(results.ours["pretrained.selection.fixed"]))
+for name, heading in searches.items():
+    say(heading)
+    table(search_table(results.ours[name]), index=False)
 
 # %% [markdown]
 # (readings-search)=
-# **The readings of the hierarchy** were compared by three folds of the first split's training images, in six problems of 17 classes. A gain is over the first value of its step. The search starts from the row `ommer.first_reading`, and its result is `ommer.full` and the classifier's default.
+# **The readings of the hierarchy** were compared by three folds of the first split's training images, in six problems of 17 classes. A gain is over the first value of its step. The search starts from `ommer.first_reading`, and its result is `ommer.full` and the classifier's default.
 
 # %% tags=["remove-input"]
-table(readings_table(results.ours["ommer.readings.search"]), index=False)
+table(search_table(results.ours["ommer.readings.search"], "step"), index=False)
 
 # %% [markdown]
 # **Each control** then chose its own ridge and calibration, in the same folds.
 
 # %% tags=["remove-input"]
-for control in results.parameters("ommer.readings.controls")["chosen"]:
-    say(f"*{row_title(f'ommer.control.{control}').capitalize()}*")
-    table(readings_table(results.ours["ommer.readings.controls"], control), index=False)
+controls = results.ours["ommer.readings.controls"]
+for control in controls.parameters["chosen"]:
+    say(f"*{EXPERIMENTS[f'ommer.control.{control}'].title.capitalize()}*")
+    table(search_table(controls, "step", prefix=f"{control}: "), index=False)
 
 # %% [markdown]
 # (own-searches)=
 # **Our method for birds** was checked by three folds of the fixed split's training images, for every fifth species, with their boxes and points. Each step gains, so none was dropped.
 
 # %% tags=["remove-input"]
-table(ladder_table(results.ours["ours.selection.birds"]))
+ablation = results.ours["ours.selection.birds"]
+table(search_table(ablation, "previous", settings=False, decimals=1), index=False)
 
 # %% [markdown]
-# **Our method for objects** was [simplified](#simplifying) by three folds of the first split's training images. Each row is tried on what the accepted rows above it have left.
+# **Our method for objects** was [simplified](#simplifying) by three folds of the first split's training images. Each row is tried on what the kept rows above it have left, and its gain is over the first.
 
 # %% tags=["remove-input"]
-table(simplification_table(results.ours["ours.selection.objects"]))
+simplifications = results.ours["ours.selection.objects"]
+table(search_table(simplifications, "first", settings=False, decimals=1), index=False)
 
 # %% [markdown]
 # These were fixed without a search.
@@ -233,7 +224,7 @@ table(simplification_table(results.ours["ours.selection.objects"]))
 # - **The pretrained network has seen photographs like ours.** Both sets' training images were among the queries that gathered its training data. Our Caltech-101 splits are our own, so those queries very probably include some of our *test* images. We ran only its smallest size, on a processor.
 # - **The test images of `objects` and of the network had been scored before.** Their first classifier had no bias, and the plain network saw only a central square. That gave 80.8 for `objects`; 94.3 and 85.6 for one look on Caltech-101 and on the birds; and 87.0 for the guided looks. A rough probe with a bias, on the whole photograph, had scored 87.8 on the same test birds, and that is why we judged 85.6 too low. We then chose the classifier, the view and both designs on training images, and scored each once more.
 # - **The masks' quality is model-labelled.** We had no true masks for CUB-200-2011.
-# - **Each run has one seed.** The rows of Xie's tables share one codebook, so their spread leaves out its variation. Another codebook has moved a score on the fixed split by up to 0.8 points. The search and the rows on the original files come from such another one.
+# - **Each run has one seed.** The rows of Xie's tables share one codebook, so their spread leaves out its variation. Another codebook has moved a score on the fixed split by up to 0.8 points. The search and the experiments on the original files come from such another one.
 # - **The hierarchy's reading was chosen after its first reading had a test score**, which fell short of the paper. The choice used the first split's training images alone, some of which are test images in the other splits. It was scored on two splits, and then, unchanged, on three more. [The readings](#ommer-readings) that we did not try are listed.
 # - **Ommer's controls chose only their ridge and their calibration.** Their other settings are the whole model's, and they have one or two of its five splits.
 # - **The intervals treat the classes as the only source of noise.** [They leave out](#paired-intervals) the variation between splits.

@@ -14,9 +14,10 @@ import numpy as np
 
 from frozen_stages import FrozenStages
 from partwhole.core.runner import caching
+from partwhole_book.experiments.catalogue import EXPERIMENTS
+from partwhole_book.experiments.experiment import measure
 from partwhole_book.experiments.records import read_record
-from partwhole_book.experiments.rows import ROWS
-from partwhole_book.experiments.run import Run, measure
+from partwhole_book.experiments.run import Run
 from partwhole_book.places import committed_results
 from tiny_sample import small, small_protocols, small_run, write_datasets
 
@@ -25,7 +26,7 @@ FOLDER = committed_results() / "canaries"
 TOLERANCES = {"ommer": 5e-3, "xie": 2e-3, "ours": 1e-2, "pretrained": 3e-3}
 HALF_PRECISION = 2e-3  # two of its steps
 # The sample's own index, timings, and a search's account of itself, which its margins stand for.
-LEFT_OUT = {"ids", "classes", "labels", "milliseconds", "trials", "steps", "chosen"}
+LEFT_OUT = {"ids", "classes", "labels", "milliseconds", "trials", "chosen"}
 
 
 @dataclass(eq=False)
@@ -68,10 +69,12 @@ def numbers_in(parameters, path="parameters"):
 def canary_of(name, record, run):
     """Arrays by name. The margins are sorted, so that the order of the work does not matter."""
     canary = {key: array for key, array in record.arrays.items() if key not in LEFT_OUT}
-    canary |= numbers_in(record.about["parameters"])
+    if "held_out" in canary:
+        canary["correct"] = record["held_out"] == record["labels"][record["used"]]
+    canary |= numbers_in(record.parameters)
     canary["margins"] = np.sort(np.concatenate([[], *run.margins]))
     canary["full size.splits"] = sorted(run.splits_asked)
-    canary["full size.words"] = ROWS[name].estimator.get_params().get("words", 0)
+    canary["full size.words"] = EXPERIMENTS[name].estimator.get_params().get("words", 0)
     return {key: np.asarray(value) for key, value in canary.items()}
 
 
@@ -137,7 +140,7 @@ def renew():
     FOLDER.mkdir(exist_ok=True)
     frozen = FrozenStages(renewing=True)
     with observing(frozen) as observe, redirect_stdout(StringIO()):
-        canaries = {name: observe(name)[1] for name in ROWS}
+        canaries = {name: observe(name)[1] for name in EXPERIMENTS}
     frozen.save()
     for name, canary in canaries.items():
         if found := differences(name, read_canary(name), canary):

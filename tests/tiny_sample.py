@@ -7,7 +7,7 @@ from sklearn.base import clone
 
 from partwhole.core.parallel import workers
 from partwhole_book.datasets import manifest
-from partwhole_book.experiments.rows import ROWS
+from partwhole_book.experiments.catalogue import EXPERIMENTS
 from partwhole_book.experiments.run import Run
 from toy_network import ToyNetwork
 from worlds import write_birds
@@ -21,10 +21,10 @@ SMALL_PARAMETERS = {
 SMALL_CONSTANTS = {
     "partwhole_book.experiments.xie.studies.MASK_SAMPLE": 1,
     "partwhole_book.experiments.refit.TIMED_IMAGES": 1,
-    "partwhole_book.experiments.ours.selection.STUDIED_SPECIES": 2,
-    "partwhole_book.experiments.ours.advice.MARKED_IN_A_CLASS": [1],
-    "partwhole_book.experiments.ours.field.COLLECTIONS": 1,
-    "partwhole_book.experiments.ours.field.BURSTS": (1, 2, 2, 1, 1),
+    "partwhole_book.experiments.part_finding.ablation.STUDIED_SPECIES": 2,
+    "partwhole_book.experiments.part_finding.advice.ANNOTATED_IN_A_CLASS": [1],
+    "partwhole_book.experiments.field.COLLECTIONS": 1,
+    "partwhole_book.experiments.field.BURSTS": (1, 2, 2, 1, 1),
 }
 
 
@@ -42,12 +42,12 @@ def write_datasets(root):
 
 
 def small_run(name, datasets, kind=Run):
-    dataset = datasets["field" if name.endswith(".field") else ROWS[name].data]
+    dataset = datasets["field" if name.endswith(".field") else EXPERIMENTS[name].data]
     return kind(dataset, splits=1, training_images=4, strangers=datasets["caltech101"])
 
 
 def small(name):
-    experiment = ROWS[name]
+    experiment = EXPERIMENTS[name]
     parameters = SMALL_PARAMETERS[name.split(".")[0]]
     return experiment._replace(estimator=clone(experiment.estimator).set_params(**parameters))
 

@@ -2,7 +2,7 @@
 
 python tests/benchmarks/answers.py DATA_ROOT > book/answer_times.json
 
-Each row's estimator learns from a few real images, and is then timed on others, from their files.
+Each estimator learns from a few real images, and is then timed on others, from their files.
 """
 
 import json
@@ -13,16 +13,16 @@ from partwhole.core.parallel import workers
 from partwhole.core.specimen import bare
 from partwhole.learning.folds import shuffled_ranks
 from partwhole_book.datasets import manifest
-from partwhole_book.experiments.ours.notes import with_box
+from partwhole_book.experiments.catalogue import EXPERIMENTS
+from partwhole_book.experiments.part_finding.poses import with_box
 from partwhole_book.experiments.provenance import provenance
-from partwhole_book.experiments.refit import Trial, as_annotated, milliseconds
-from partwhole_book.experiments.rows import ROWS
+from partwhole_book.experiments.refit import Fit, as_annotated, milliseconds
 from partwhole_book.experiments.run import Run
 
 CLASSES = 4
-LEARNED = 3  # images of each class
-ASKED = 5
-# What each row's estimator is shown of a training image, and of a new one.
+TRAIN = 3  # images of each class
+TEST = 5
+# What each experiment's estimator is shown of a training image, and of a new one.
 SHOWN = {
     "ommer.baseline": (bare, bare),
     "ommer.full": (bare, bare),
@@ -41,21 +41,21 @@ SHOWN = {
 def few_images(name, root):
     data = manifest.load(name, root)
     spread_out = data.labels % (len(data.classes) // CLASSES) == 5
-    return Run(data.select(spread_out & (shuffled_ranks(data.labels, 0) < LEARNED + ASKED)))
+    return Run(data.select(spread_out & (shuffled_ranks(data.labels, 0) < TRAIN + TEST)))
 
 
 def measure(name, run):
-    in_training, when_asked = SHOWN[name]
+    in_training, in_testing = SHOWN[name]
     labels = run.dataset.labels
-    train = shuffled_ranks(labels, 0) < LEARNED
-    model = run.prepared(ROWS[name].estimator)
+    train = shuffled_ranks(labels, 0) < TRAIN
+    model = run.prepared(EXPERIMENTS[name].estimator)
     model.fit([*map(in_training, run.chosen(train))], labels[train])
-    trial = Trial(model, ~train, [*map(when_asked, run.chosen(~train))])
-    return milliseconds(trial)
+    fit = Fit(model, ~train, [*map(in_testing, run.chosen(~train))])
+    return milliseconds(fit)
 
 
 if __name__ == "__main__":
     runs = {name: few_images(name, Path(sys.argv[1])) for name in manifest.NAMES}
     with workers(1):
-        times = {name: measure(name, runs[ROWS[name].data]) for name in SHOWN}
+        times = {name: measure(name, runs[EXPERIMENTS[name].data]) for name in SHOWN}
     print(json.dumps({"milliseconds": times, **provenance()}, indent=1))

@@ -11,8 +11,9 @@ import pytest
 import yaml
 
 from partwhole.cli import main
+from partwhole_book.experiments.catalogue import EXPERIMENTS
 from partwhole_book.experiments.claims import CLAIMS
-from partwhole_book.experiments.published import HEADLINES, MAIN_PROTOCOL, compare, compare_ours
+from partwhole_book.experiments.published import MAIN_PROTOCOL, compare, compare_ours
 from partwhole_book.experiments.results import Results
 from partwhole_book.tables.advice import field_summary
 
@@ -95,7 +96,7 @@ def test_the_readmes_figures_are_the_records():
         ("pretrained.caltech.plain", 30),
         ("pretrained.cub.nothing.plain", "fixed"),
         ("pretrained.cub.nothing", "fixed"),
-        *((name, MAIN_PROTOCOL[data]) for name, (data, _) in HEADLINES.items()),
+        *((e.name, MAIN_PROTOCOL[e.data]) for e in EXPERIMENTS.values() if e.given_at_test),
     ):
         assert f"| {results.score(name, protocol):.1f} |" in readme
     assert f"| {results.score('ommer.full', 30, splits=2):.1f} |" in readme

@@ -8,7 +8,7 @@ from benchmarks import rivals
 from partwhole.features import channels, fisher, multiscale
 from partwhole.features.pooling import unit_length
 from partwhole.fisher_grid import representation as objects
-from partwhole_book.experiments.ours import first_design
+from partwhole_book.experiments.fisher_grid import first_design
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from partwhole.models import PretrainedClassifier, load_model, save_model
 from partwhole.models.validation import cross_validate
 from partwhole.pretrained.guided import Design
 from partwhole.pretrained.probes import find_box
-from partwhole_book.experiments.ours.notes import box_overlap
+from partwhole_book.experiments.part_finding.poses import box_overlap
 from stored_models import rewritten
 from toy_network import ToyNetwork
 
@@ -127,7 +127,7 @@ def test_cross_validation_answers_as_fit_does_and_never_reads_a_held_out_mark():
 
 
 def test_importing_the_library_imports_no_torch():
-    code = "import sys, partwhole_book.experiments.rows; exit('torch' in sys.modules)"
+    code = "import sys, partwhole_book.experiments.catalogue; exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

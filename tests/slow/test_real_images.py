@@ -11,9 +11,10 @@ from partwhole.core.parallel import workers
 from partwhole.data.images import read_image
 from partwhole.models import CompositionalClassifier
 from partwhole_book.datasets import manifest
-from partwhole_book.experiments.records import TRAINING, read_records
-from partwhole_book.experiments.reproduce import run_rows
-from partwhole_book.experiments.rows import ROWS
+from partwhole_book.experiments.accuracy import TRAINING
+from partwhole_book.experiments.catalogue import EXPERIMENTS
+from partwhole_book.experiments.records import read_records
+from partwhole_book.experiments.reproduce import run_experiments
 from partwhole_book.experiments.run import Run
 
 pytestmark = pytest.mark.slow
@@ -36,7 +37,12 @@ def first_sixty(name, root, classes):
 
 def measured(data, folder, *names, splits=None):
     with workers(-1):
-        run_rows([ROWS[name] for name in names], Run(data, splits=splits), folder / "cache", folder)
+        run_experiments(
+            [EXPERIMENTS[name] for name in names],
+            Run(data, splits=splits),
+            folder / "cache",
+            folder,
+        )
     records = read_records(folder)
     return [records[name] for name in names]
 

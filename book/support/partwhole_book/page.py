@@ -17,13 +17,13 @@ from IPython.display import display
 from matplotlib.figure import Figure
 
 from partwhole_book import pipelines
+from partwhole_book.experiments.catalogue import EXPERIMENTS
 from partwhole_book.experiments.results import Results
 from partwhole_book.experiments.statistics import Records
 from partwhole_book.outputs import FRAMES, FRAMES_SWITCH, WEBP_QUALITY, marked
 from partwhole_book.sliders import Control, opening_frame, slider_html
 
 MOST_FRAMES = 36  # more would make a page heavy, and its build slow
-_COMMAND_OF_PREFIX = {"ommer": "ommer", "xie": "xie", "ours": "beyond", "pretrained": "pretrained"}
 
 
 def say(text: str) -> None:
@@ -70,8 +70,7 @@ def remake(*records: str) -> None:
     if unknown := [name for name in records if name not in _results().ours]:
         raise ValueError(f"there is no record named {', '.join(unknown)}")
     entries = [
-        f"`partwhole reproduce {_COMMAND_OF_PREFIX[name.split('.')[0]]} --row {name}` "
-        f"([settings](report.ipynb#{settings_anchor(name)}))"
+        f"`{EXPERIMENTS[name].command}` ([settings](report.ipynb#{settings_anchor(name)}))"
         for name in records
     ]
     line = f"To remake these numbers: {'; '.join(entries)}."

@@ -123,6 +123,11 @@ class ObjectClassifier(LinearClassifier[GridRepresentation]):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
+    @property
+    def settings(self) -> ObjectVariant:
+        """The variant, or else the default one."""
+        return self.variant or ObjectVariant()
+
     def _check_parameters(self) -> None:
         self._require("words", Integral, 2)
         if self.side is not None:
@@ -133,8 +138,7 @@ class ObjectClassifier(LinearClassifier[GridRepresentation]):
     @property
     def channels(self) -> list[AnyChannel]:
         """The descriptors that the parameters ask for, with the sizes of their vocabularies."""
-        variant = self.variant or ObjectVariant()
-        return choose_channels(variant.channels, self.descriptor, self.words)
+        return choose_channels(self.settings.channels, self.descriptor, self.words)
 
     def fit_representation(self, X: Sequence[ArrayLike], seed: int) -> GridRepresentation:
         fit = partial(fit_vocabulary, X, self.side, seed)

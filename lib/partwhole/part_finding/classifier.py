@@ -96,6 +96,11 @@ class PartFindingClassifier(LinearClassifier[PartRepresentation]):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
+    @property
+    def settings(self) -> FindingVariant:
+        """The variant, or else the default one."""
+        return self.variant or FindingVariant()
+
     def _check_parameters(self) -> None:
         self._require("C", Real, 1e-6)
         self._require("words", Integral, 2)
@@ -106,9 +111,8 @@ class PartFindingClassifier(LinearClassifier[PartRepresentation]):
     def fit_representation(self, X: Sequence[Item], seed: int) -> PartRepresentation:
         regions = keypoint_regions(X, self.part_names)
         with_points = [item for item in X if isinstance(item, Specimen) and has_points(item)]
-        variant = self.variant or FindingVariant()
-        channels = choose_channels(variant.channels, self.descriptor, self.words)
-        encode = partial(fit_encoder, with_points, regions, power=variant.power, seed=seed)
+        channels = choose_channels(self.settings.channels, self.descriptor, self.words)
+        encode = partial(fit_encoder, with_points, regions, power=self.settings.power, seed=seed)
         encoders = map_in_turn(encode, channels, "learning visual words")
         return PartRepresentation(regions, _fit_locator(X, regions, seed), encoders)
 

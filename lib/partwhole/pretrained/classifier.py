@@ -70,6 +70,11 @@ class PretrainedClassifier(LinearClassifier[Plain | Guided]):
         """The network that ``descriptor`` stands for."""
         return as_network(self.descriptor)
 
+    @property
+    def settings(self) -> Design:
+        """The variant, or else the default one."""
+        return self.variant or Design()
+
     def _check_parameters(self) -> None:
         if self.C is not None:
             self._require("C", Real, 1e-6)
@@ -82,7 +87,7 @@ class PretrainedClassifier(LinearClassifier[Plain | Guided]):
             return fit_plain(self.network, X[0])
         regions = keypoint_regions(X, self.part_names)
         specimens = [X[index] for index in annotated_subset(X, seed)]
-        return fit_guided(self.network, specimens, regions, self.variant or Design())
+        return fit_guided(self.network, specimens, regions, self.settings)
 
     def fit_head(
         self, representation: Plain | Guided, vectors: Floats, truth: GroupedLabels, seed: int

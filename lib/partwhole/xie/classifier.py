@@ -133,6 +133,11 @@ class PartMatchingClassifier(LinearClassifier[MatchingRepresentation]):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
+    @property
+    def settings(self) -> MatchingVariant:
+        """The variant, or else the default one."""
+        return self.variant or MatchingVariant()
+
     def _check_parameters(self) -> None:
         self._require("C", Real, 1e-6)
         self._require("words", Integral, CENTRE_BASES)
@@ -183,7 +188,7 @@ class PartMatchingClassifier(LinearClassifier[MatchingRepresentation]):
     def layout(self, specimens: Sequence[Specimen]) -> Layout:
         """Where and how it pools for such specimens, with no group if those are to be learned."""
         parts = part_count(specimens, self.part_names)
-        variant = self.variant or MatchingVariant()
+        variant = self.settings
         segmenter = Segmenter(
             variant.midpoint,
             float(self.background_penalty),

@@ -4,8 +4,8 @@ import pytest
 
 from canaries import FOLDER, differences, observing, read_canary
 from frozen_stages import FrozenStages, UnknownCall
+from partwhole_book.experiments.catalogue import EXPERIMENTS
 from partwhole_book.experiments.records import read_record
-from partwhole_book.experiments.rows import ROWS
 from partwhole_book.places import committed_results
 
 STALE = """The record {name} is stale: {reason}.
@@ -19,7 +19,7 @@ def observe():
         yield function
 
 
-@pytest.mark.parametrize("name", ROWS)
+@pytest.mark.parametrize("name", EXPERIMENTS)
 def test_the_record_is_not_stale(name, observe):
     try:
         record, canary = observe(name)
@@ -30,10 +30,11 @@ def test_the_record_is_not_stale(name, observe):
         pytest.fail(STALE.format(name=name, reason=reason), pytrace=False)
 
     for committed in map(read_record, committed_results().glob(f"{name}.json")):
-        assert set(committed.arrays) <= set(record.arrays)
-        assert set(committed.about["parameters"]) <= set(record.about["parameters"])
+        assert set(committed.arrays) - {"right"} <= set(record.arrays)  # format 1 alone has it
+        assert set(committed.parameters) <= set(record.parameters)
     assert record.about["subset"]
+    assert max(canary["full size.splits"], default=1) == EXPERIMENTS[name].protocol.splits
 
 
 def test_every_canary_has_an_experiment():
-    assert {path.stem for path in FOLDER.iterdir()} <= set(ROWS)
+    assert {path.stem for path in FOLDER.iterdir()} <= set(EXPERIMENTS)

@@ -9,8 +9,8 @@ import pytest
 
 from partwhole.core.errors import InputError
 from partwhole.data.dataset import Dataset
+from partwhole_book.experiments.catalogue import EXPERIMENTS
 from partwhole_book.experiments.costs import announce
-from partwhole_book.experiments.rows import ROWS
 from partwhole_book.experiments.run import Run
 
 CALTECH_IMAGES = 9144
@@ -20,9 +20,9 @@ def leave_free(monkeypatch, gigabytes):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=gigabytes * 1e9))
 
 
-def announce_row(name, cache, splits=None, images=CALTECH_IMAGES):
+def announce_one(name, cache, splits=None, images=CALTECH_IMAGES):
     data = Dataset("caltech101", ("a",), ("id",) * images, (), np.zeros(images, int))
-    announce("ommer", [ROWS[name]], Run(data, splits=splits), cache, jobs=1)
+    announce([EXPERIMENTS[name]], Run(data, splits=splits), cache, jobs=1)
 
 
 @pytest.fixture
@@ -30,7 +30,7 @@ def minutes(tmp_path, capsys, monkeypatch):
     leave_free(monkeypatch, 1000)
 
     def said(name, **options):
-        announce_row(name, tmp_path, **options)
+        announce_one(name, tmp_path, **options)
         return int(re.search(r"(\d+) minutes", capsys.readouterr().out)[1])
 
     return said
@@ -48,6 +48,6 @@ def test_fewer_images_cost_less(minutes):
 
 def test_a_disk_that_holds_the_bag_is_refused_for_the_hierarchy(tmp_path, monkeypatch):
     leave_free(monkeypatch, 4)
-    announce_row("ommer.baseline", tmp_path)
+    announce_one("ommer.baseline", tmp_path)
     with pytest.raises(InputError, match="too little free space"):
-        announce_row("ommer.full", tmp_path)
+        announce_one("ommer.full", tmp_path)

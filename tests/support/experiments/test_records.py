@@ -12,7 +12,7 @@ from partwhole.core.errors import InputError
 from partwhole_book.experiments.published import published_rows, verdict
 from partwhole_book.experiments.records import Record, read_record, read_records, write_record
 from partwhole_book.experiments.results import Results
-from partwhole_book.experiments.statistics import answers_difference, calibration_error, difference
+from partwhole_book.experiments.statistics import calibration_error, difference
 from stops import after_kills
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
@@ -36,7 +36,6 @@ def test_scores_and_differences_agree_with_other_libraries(rng):
     assert (mean - margin, mean + margin) == pytest.approx(
         ttest_rel(*recalls).confidence_interval()
     )
-    assert answers_difference(labels[~train], *answers) == pytest.approx((mean, margin))
     with pytest.raises(ValueError, match="same splits"):
         difference(records[0], guesses(rng, labels, ~train, 0.5), 5)
 
@@ -49,15 +48,15 @@ def test_the_calibration_error_by_hand():
 
 def test_a_record_in_format_one_opens():
     record = read_record(FIXTURES / "record_format1" / "ommer.baseline.json")
-    assert record.about["format"] == 1
+    assert record.about["subset"]
     assert record.scores(30).tolist() == [75]
     assert record["ids"].tolist() == ["a/1", "a/2", "a/3", "b/1", "b/2"]
 
 
 def test_a_damaged_mixed_or_newer_record_is_refused(tmp_path):
     write_record(tmp_path, "xie.a", {}, {"x": np.ones(2)})
-    write_record(tmp_path, "xie.b", {"format": 2}, {"x": np.ones(3)})
-    with pytest.raises(InputError, match=r"xie\.b\.json: record format 2"):
+    write_record(tmp_path, "xie.b", {"format": 3}, {"x": np.ones(3)})
+    with pytest.raises(InputError, match=r"xie\.b\.json: record format 3"):
         read_records(tmp_path)
     shutil.copy(tmp_path / "xie.b.npz", tmp_path / "xie.a.npz")
     with pytest.raises(InputError, match="another run"):
@@ -121,4 +120,14 @@ def test_a_conclusion_is_checked_against_our_records_and_a_readers(monkeypatch):
         results.conclude(lambda r: r["ommer.baseline"].scores(30)[0] > 70, "It is so.")
     assert (
         results.rows({"bag": "ommer.baseline"}, [30]).loc["bag", "yours (subset)"].item() == "75.00"
+    )
+
+
+def test_a_readers_record_of_strangers_without_decisions_breaks_no_page():
+    results = Results()
+    ours = results.ours["ours.advice.strangers"]
+    older = {name: array for name, array in ours.arrays.items() if "accepted" not in name}
+    results.yours = {"ours.advice.strangers": Record(ours.about, older)}
+    assert "lacks the records" in results.conclude(
+        lambda r: r["ours.advice.strangers"]["unseen_accepted"].mean() < 0.5, ""
     )

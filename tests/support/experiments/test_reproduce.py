@@ -10,8 +10,8 @@ import pytest
 from partwhole.cli import main
 from partwhole.models import CompositionalClassifier
 from partwhole_book.datasets import manifest
+from partwhole_book.experiments.catalogue import EXPERIMENTS
 from partwhole_book.experiments.records import read_records, write_record
-from partwhole_book.experiments.rows import ROWS
 from worlds import write_arrangements
 
 
@@ -48,7 +48,7 @@ def test_a_killed_run_on_two_workers_resumes_to_the_same_records(root, straight,
         np.testing.assert_equal(record.arrays, straight[name].arrays)
 
 
-def test_the_estimator_answers_without_a_cache_as_its_row_does(root, straight):
+def test_the_estimator_answers_without_a_cache_as_its_experiment_does(root, straight):
     data = manifest.load("caltech101", root)
     train = straight["ommer.full"]["predicted"][0] == -1
     images = np.array([np.asarray(file) for file in data.images])
@@ -75,14 +75,28 @@ def test_a_class_with_no_test_image_is_refused(tmp_path, capsys):
     assert "leave no test image" in capsys.readouterr().err
 
 
-def test_rows_are_listed_run_by_name_and_refused_if_unknown(root, tmp_path, capsys):
+def test_experiments_are_listed_run_by_name_and_refused_if_unknown(root, tmp_path, capsys):
     for paper in ("ommer", "xie", "beyond", "pretrained"):
         assert main(["reproduce", paper, "--list"]) == 0
-    assert [line.split()[0] for line in capsys.readouterr().out.splitlines()] == list(ROWS)
+    assert [line.split()[0] for line in capsys.readouterr().out.splitlines()] == list(EXPERIMENTS)
     assert main(command(root, tmp_path, "--row", "ommer.sparseness", "--jobs", 1)) == 0
     assert list(read_records(tmp_path / "out")) == ["ommer.sparseness"]
     assert main(command(root, tmp_path, "--row", "xie.gpp40")) == 1
-    assert "no row 'xie.gpp40'" in capsys.readouterr().err
+    assert "no experiment 'xie.gpp40'" in capsys.readouterr().err
+
+
+def test_a_run_is_a_subset_only_if_it_lacks_a_split_of_its_own(root, tmp_path, monkeypatch):
+    monkeypatch.setattr(manifest, "is_whole", lambda _: True)
+    for splits, is_subset in ((1, True), (2, False)):
+        assert (
+            main(
+                command(
+                    root, tmp_path, "--row", "ommer.sparseness", "--splits", splits, "--jobs", 1
+                )
+            )
+            == 0
+        )
+        assert read_records(tmp_path / "out")["ommer.sparseness"].about["subset"] == is_subset
 
 
 def test_the_cache_stays_out_of_the_data_root(root, capsys):

@@ -9,7 +9,7 @@ from scipy import stats
 
 from partwhole.core.arrays import Floats, Ints
 from partwhole_book.checks import exercise, expect, expect_function
-from partwhole_book.experiments.records import TRAINING
+from partwhole_book.experiments.accuracy import TRAINING
 from partwhole_book.experiments.statistics import Records, difference
 
 Function = Callable[..., Any]

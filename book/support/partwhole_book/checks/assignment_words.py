@@ -157,7 +157,7 @@ def _tinted(labels: Ints, seed: int) -> list[Pixels]:
     return list(_noise(len(labels), 44, 44, 3, seed=seed) // 2 + tints[labels, None, None])
 
 
-def _word_maps(classify: Function, known: list[Pixels], labels: Ints, new: Any) -> set:
+def _word_maps(classify: Function, train: list[Pixels], labels: Ints, new: Any) -> set:
     """Every word map that `classify` makes on the way."""
     seen = set()
 
@@ -165,7 +165,7 @@ def _word_maps(classify: Function, known: list[Pixels], labels: Ints, new: Any) 
         seen.add(np.asarray(word_map).tobytes())
         return _bag(word_map, count)
 
-    classify(known, labels, new, pool=spy)
+    classify(train, labels, new, pool=spy)
     return seen
 
 
@@ -175,10 +175,10 @@ def _word_maps(classify: Function, known: list[Pixels], labels: Ints, new: Any) 
     hint="Learn the codebook, pool each known image, fit the weights, and score the new images.",
     wrong=[
         "score = score - 10",
-        "def classify(known, labels, new, pool=None): return np.zeros(len(new), int)",
-        "def classify(known, labels, new, pool=bag_of, honest=classify):\n"
-        "    guessed = honest(known, labels, new, pool)\n"
-        "    return honest([*known, *new], np.append(labels, guessed), new, pool)",
+        "def classify(train, labels, new, pool=None): return np.zeros(len(new), int)",
+        "def classify(train, labels, new, pool=bag_of, honest=classify):\n"
+        "    guessed = honest(train, labels, new, pool)\n"
+        "    return honest([*train, *new], np.append(labels, guessed), new, pool)",
     ],
 )
 def classifier(
@@ -190,10 +190,10 @@ def classifier(
     test_labels: Ints,
 ) -> None:
     labels = np.arange(9) % 3
-    known, new = _tinted(labels, seed=1), _tinted(labels[::-1], seed=2)
+    train, new = _tinted(labels, seed=1), _tinted(labels[::-1], seed=2)
     hint = "Yours cannot yet tell red, green and blue images apart. Return one label a new image."
-    expect(classify(known, labels, new), labels[::-1], hint=hint)
-    alone, together = (_word_maps(classify, known, labels, n) for n in (new[:1], new))
+    expect(classify(train, labels, new), labels[::-1], hint=hint)
+    alone, together = (_word_maps(classify, train, labels, n) for n in (new[:1], new))
     demand(alone, "Call `pool` on each word map, so that another pooling can be passed in.")
     demand(
         alone <= together,

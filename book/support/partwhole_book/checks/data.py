@@ -4,7 +4,7 @@ import numpy as np
 
 from partwhole.core.arrays import Ints
 from partwhole_book.checks import exercise, expect, expect_function
-from partwhole_book.experiments.records import TRAINING, class_mean
+from partwhole_book.experiments.accuracy import TRAINING, class_mean
 
 GIANT = 400  # images in a class
 

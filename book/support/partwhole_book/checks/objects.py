@@ -6,7 +6,7 @@ from partwhole.core.arrays import Floats, Pixels
 from partwhole.fisher_grid.representation import BIN_SPACING, shift_bins
 from partwhole.ommer.scene import curve_leaves
 from partwhole_book.checks import exercise, expect, expect_function
-from partwhole_book.experiments.ours.first_design import centre_and_spread
+from partwhole_book.experiments.fisher_grid.first_design import centre_and_spread
 
 
 @exercise(

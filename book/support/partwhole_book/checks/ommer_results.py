@@ -3,7 +3,8 @@
 import numpy as np
 
 from partwhole_book.checks import exercise, expect, expect_function
-from partwhole_book.experiments.records import TRAINING, Record
+from partwhole_book.experiments.accuracy import TRAINING
+from partwhole_book.experiments.records import Record
 
 
 @exercise(
@@ -70,9 +71,9 @@ def rescued_and_lost(rescued: int, lost: int, bag: Record, full: Record) -> None
 def following_the_bag(
     follows: str, same_answer: float, bag: Record, full: Record, leaves: Record
 ) -> None:
-    answers = bag.predictions(30)[0]
-    tested = answers != TRAINING
-    flat, whole = (record.predictions(30)[0] == answers for record in (leaves, full))
+    predicted = bag.predictions(30)[0]
+    tested = predicted != TRAINING
+    flat, whole = (record.predictions(30)[0] == predicted for record in (leaves, full))
     mistakes = {"The training images agree too, in being marked -1. Leave them out.": flat.mean()}
     expect(same_answer, flat[tested].mean(), mistakes)
     word = "less" if flat[tested].mean() < whole[tested].mean() else "more"

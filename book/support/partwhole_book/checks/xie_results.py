@@ -62,7 +62,7 @@ def hardest_pair(mixed_up: object, M: Floats, species: Sequence[str]) -> None:
     wrong=["prediction = 'over 50'", "losers = 200 - losers"],
 )
 def every_species(prediction: str, losers: int, results: Results) -> None:
-    parts, cells = (class_scores(results.ours[f"xie.{row}"], 20) for row in ("gpp40", "baseline"))
+    parts, cells = (class_scores(results.ours[f"xie.{name}"], 20) for name in ("gpp40", "baseline"))
     count = int((parts < cells).sum())
     expect(losers, count, {"Those are the species that gain.": int((parts > cells).sum())})
     outcome = "under 10" if count < 10 else "10 to 50" if count <= 50 else "over 50"

@@ -10,16 +10,22 @@ from partwhole_book.places import cache_root, committed_results, data_root
 
 
 def run_reproduce(args: Arguments) -> None:
-    """Run the chosen rows, or list them."""
-    from partwhole_book.experiments.reproduce import Options, choose_rows, reproduce
-    from partwhole_book.experiments.rows import TABLE
+    """Run the chosen experiments, or list them."""
+    from partwhole_book.experiments.reproduce import (
+        Options,
+        choose_experiments,
+        family_members,
+        reproduce,
+    )
 
     if args.list:
-        chosen = args.only or args.row
-        rows = choose_rows(args.paper, args.only, args.row) if chosen else TABLE[args.paper]
-        width = max(len(row.name) for row in rows)
-        for row in rows:
-            print(f"{row.name:{width}}  {row.group:9}  {row.data}")
+        listed = family_members(args.paper)
+        if args.only or args.row:
+            listed = choose_experiments(args.paper, args.only, args.row)
+        width = max(len(experiment.name) for experiment in listed)
+        for each in listed:
+            title = each.title + " (on request)" * each.on_request
+            print(f"{each.name:{width}}  {each.group:9}  {each.data:10}  {title}")
         return
     given = {field.name: getattr(args, field.name) for field in dataclasses.fields(Options)}
     given.update(data=data_root(args.data), cache=cache_root(args.cache))
@@ -27,16 +33,16 @@ def run_reproduce(args: Arguments) -> None:
 
 
 def run_claims(args: Arguments) -> None:
-    """Print the published numbers beside the measured ones, and then the other rows."""
+    """Print the published numbers beside the measured ones, and then the other experiments."""
     import pandas as pd
 
     from partwhole_book.experiments.published import compare, compare_ours
     from partwhole_book.experiments.records import read_records
 
     records = read_records(args.results or committed_results())
-    rows = [row._asdict() for row in compare(records) + compare_ours(records)]
-    table = pd.DataFrame(rows).astype(dict.fromkeys(("published", "measured", "spread"), float))
-    print(json.dumps(rows, indent=1) if args.json else table.to_string(index=False, na_rep="-"))
+    lines = [each._asdict() for each in compare(records) + compare_ours(records)]
+    table = pd.DataFrame(lines).astype(dict.fromkeys(("published", "measured", "spread"), float))
+    print(json.dumps(lines, indent=1) if args.json else table.to_string(index=False, na_rep="-"))
 
 
 def add_commands(commands: Commands) -> None:
@@ -46,15 +52,12 @@ def add_commands(commands: Commands) -> None:
     )
     add("paper", choices=("ommer", "xie", "beyond", "pretrained"))
     add("--data", type=Path, metavar="ROOT", help=DATA_ROOT_HELP)
-    groups = (
-        "for a paper: baseline, paper, controls (the default three), selection; for ommer, "
-        "readings too, and for xie, copy; "
-        "for beyond: birds, objects (the default two), selection, advice; "
-        "for pretrained: birds, objects, studies (the default three), selection, advice"
+    group = "one group of experiments, as --list shows them; may be repeated"
+    add("--only", action="append", default=[], metavar="GROUP", help=group)
+    add(
+        "--row", action="append", default=[], metavar="NAME", help="one experiment; may be repeated"
     )
-    add("--only", action="append", metavar="GROUP", help=f"{groups}; may be repeated")
-    add("--row", action="append", metavar="NAME", help="one row; may be repeated")
-    add("--list", action="store_true", help="list the rows with their groups, and run none")
+    add("--list", action="store_true", help="list the experiments with their groups, and run none")
     add("--classes", type=between(2), metavar="N", help="only the first N classes")
     add("--splits", type=between(1), metavar="N", help="at most N random splits")
     add("--seed", type=between(0), default=0, metavar="S", help="for splits and codebooks")

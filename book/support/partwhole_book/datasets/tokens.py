@@ -14,7 +14,7 @@ from partwhole.features.dinov2 import Dinov2
 from partwhole.features.network import Packed
 from partwhole.features.views import SIDE, View, cut_square, embed_views, whole
 from partwhole_book.datasets import stand_ins
-from partwhole_book.experiments.pretrained.objects import Moved
+from partwhole_book.experiments.pretrained.composition_study import Moved
 from partwhole_book.places import shipped
 
 SOURCE = "The tokens are DINOv2's own, and the photographs are from scikit-image."

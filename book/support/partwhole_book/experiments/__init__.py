@@ -1,1 +1,1 @@
-"""Protocols, the stage cache, records and verdicts."""
+"""The catalogue of experiments, their protocols and records, and the verdicts on them."""

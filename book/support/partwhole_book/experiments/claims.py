@@ -15,6 +15,8 @@ from partwhole.ommer.classes import class_tree
 from partwhole.ommer.curves import curve_length, fit_spline
 from partwhole.ommer.grouping import merge_curves
 from partwhole.xie.structure import PUBLISHED_STRUCTURES, enumerate_structure, published_structure
+from partwhole_book.experiments.catalogue import EXPERIMENTS
+from partwhole_book.experiments.catalogue.xie import WHOLE_NORM
 from partwhole_book.experiments.splits import XIE_SIZES
 from partwhole_book.experiments.statistics import (
     Records,
@@ -23,7 +25,6 @@ from partwhole_book.experiments.statistics import (
     confusions,
     difference,
 )
-from partwhole_book.experiments.titles import WHOLE_NORM, row_title
 from partwhole_book.places import shipped
 
 Finding = tuple[Sequence[bool], str]
@@ -44,14 +45,14 @@ def _splitting(_: Records) -> Finding:
 
 
 def _pairs(records: Records) -> Finding:
-    trials = records["ommer.joint"].about["parameters"]["trials"]
+    trials = records["ommer.joint"].trials
     met = []
     lines = []
     for pairs, joint in (trials[:2], trials[2:]):
         met += [pairs["accuracy"] >= joint["accuracy"]]
         met += [pairs["processor_seconds"] < joint["processor_seconds"]]
         both = [f"{t['accuracy']:.1f}% in {t['processor_seconds']:.1f} s" for t in (pairs, joint)]
-        lines.append(f"On {pairs['samples']}: pairs {both[0]}, joint {both[1]}.")
+        lines.append(f"On {pairs['step']}: pairs {both[0]}, joint {both[1]}.")
     return met, " ".join(lines)
 
 
@@ -142,7 +143,7 @@ def _steps(records: Records, *steps: tuple[str, str]) -> Finding:
             difference(records[f"xie.{better}"], records[f"xie.{worse}"], n) for n in XIE_SIZES
         ]
         met.append(all(gain.positive for gain in gains))
-        titles = [row_title(f"xie.{name}") for name in (better, worse)]
+        titles = [EXPERIMENTS[f"xie.{name}"].title for name in (better, worse)]
         lines.append(f"{' over '.join(titles)} {gains[2]}")
     return met, "With 20 training images: " + "; ".join(lines) + "."
 
@@ -153,7 +154,7 @@ def _table3(records: Records) -> Finding:
 
 
 def _length(records: Records) -> Finding:
-    parameters = records["xie.gpp40"].about["parameters"]
+    parameters = records["xie.gpp40"].parameters
     regions = len(records["xie.structure"]["parts"]) + len(parameters["groups"])
     return [regions == 1 + 4 + 16], f"{regions} regions of {parameters['words']:,} words."
 

@@ -83,6 +83,6 @@ def fingerprint(data: Dataset, images: Sequence[KnownImage]) -> str:
         if data.boxes is None or data.points is None:
             chunks.append(pixels)
         else:
-            marks = _of_array(data.boxes[span]), _of_array(data.points[span])
-            chunks.append(_of_digests([pixels, *marks]))
+            annotations = _of_array(data.boxes[span]), _of_array(data.points[span])
+            chunks.append(_of_digests([pixels, *annotations]))
     return _of_digests([_of_digests(chunks), _of_array(data.labels), _of_array(data.fixed_train)])

@@ -8,27 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from partwhole.core.arrays import Floats
-from partwhole_book.experiments.ours.objects import score_design
-from partwhole_book.experiments.pretrained.protocol import Capped, FewAndAll
+from partwhole_book.experiments.catalogue import EXPERIMENTS
+from partwhole_book.experiments.experiment import Experiment
 from partwhole_book.experiments.records import Record
-from partwhole_book.experiments.refit import Refit
-from partwhole_book.experiments.rows import ROWS
-from partwhole_book.experiments.run import Protocol
-from partwhole_book.experiments.xie.protocol import OnOriginals, SharedGram
 from partwhole_book.places import shipped
 
 TOLERANCE = 2.0  # points
-
-
-# For our headline rows: the data set and what is given at test time, as book/rivals.csv has them.
-HEADLINES = {
-    "ours.cub.parts": ("cub", "box and points"),
-    "ours.cub.box": ("cub", "box"),
-    "ours.cub.nothing": ("cub", "nothing"),
-    "ours.caltech.default": ("caltech101", "nothing"),
-}
 MAIN_PROTOCOL = {"cub": "fixed", "caltech101": "30"}
-_SCORED_PROTOCOLS = (Refit, SharedGram, OnOriginals, FewAndAll)
 
 
 class Comparison(NamedTuple):
@@ -44,8 +30,8 @@ class Comparison(NamedTuple):
 def _locate(identifier: str) -> dict[str, str]:
     if identifier.startswith("ommer."):
         return {"record": identifier, "protocol": "30"}
-    _, _, row, *size = identifier.split(".")
-    name = f"xie.{'gpp40' if row == 'hpm' else row}"
+    _, _, method, *size = identifier.split(".")
+    name = f"xie.{'gpp40' if method == 'hpm' else method}"
     return {"record": name, "protocol": size[0] if size else "fixed"}
 
 
@@ -95,37 +81,33 @@ def compare(records: Mapping[str, Record]) -> list[Comparison]:
     ]
 
 
-def best_rival(name: str) -> float | None:
-    """The best published accuracy without a network that we know of, for a headline row."""
+def best_rival(experiment: Experiment) -> float | None:
+    """The best published accuracy without a network that we know of, for a headline result."""
+    conditions = experiment.data, experiment.given_at_test
     with (shipped() / "book" / "rivals.csv").open(encoding="utf-8", newline="") as stream:
         accuracies = [
             float(rival["accuracy"])
             for rival in csv.DictReader(stream)
-            if (rival["data_set"], rival["given_at_test"]) == HEADLINES.get(name)
+            if (rival["data_set"], rival["given_at_test"]) == conditions
         ]
     return max(accuracies, default=None)
 
 
-def _standing(name: str, rival: float | None, measured: float) -> str:
-    if name.startswith("pretrained."):
+def _standing(experiment: Experiment, rival: float | None, measured: float) -> str:
+    if experiment.family.uses_outside_data:
         return "uses outside data"
     if rival is None:
         return "ours"
     return "higher" if measured > rival else "lower"
 
 
-def _has_accuracy(protocol: Protocol) -> bool:
-    inner = protocol.protocol if isinstance(protocol, Capped) else protocol
-    return inner is score_design or isinstance(inner, _SCORED_PROTOCOLS)
-
-
 def compare_ours(records: Mapping[str, Record]) -> list[Comparison]:
-    """Every other row of the table that has an accuracy: our controls, and our own methods."""
+    """Every other experiment that has an accuracy: our controls, and our own methods."""
     published = {row["record"] for row in published_rows().values()}
     return [
-        _compare(name, rival, records.get(name), MAIN_PROTOCOL[row.data], judge)
-        for name, row in ROWS.items()
-        if name not in published and _has_accuracy(row.protocol)
-        for rival in [best_rival(name)]
-        for judge in [partial(_standing, name, rival)]
+        _compare(name, rival, records.get(name), MAIN_PROTOCOL[experiment.data], judge)
+        for name, experiment in EXPERIMENTS.items()
+        if name not in published and experiment.protocol.has_accuracy
+        for rival in [best_rival(experiment)]
+        for judge in [partial(_standing, experiment, rival)]
     ]

@@ -16,25 +16,18 @@ import numpy as np
 from partwhole.core.arrays import Arrays, Bools, Floats, Ints
 from partwhole.core.errors import InputError
 from partwhole.core.files import atomic_write
+from partwhole_book.experiments.accuracy import TRAINING, class_mean
+from partwhole_book.experiments.migrations import from_format_1
 
-FORMAT = 1
+FORMAT = 2
 # A record's name starts with one of these, unlike a stray file's.
 FAMILIES = ("ommer", "xie", "ours", "pretrained")
-TRAINING = -1  # stands for a training image among the predictions
 _DAMAGE = (ValueError, KeyError, TypeError, RecursionError, zipfile.BadZipFile, zlib.error)
-
-
-def class_mean(labels: Ints, predicted: Ints) -> float:
-    """The mean over the classes of the percentage of their test images that were labelled right."""
-    tested = predicted != TRAINING
-    counts = np.bincount(labels[tested])
-    right = np.bincount(labels[tested], (predicted == labels)[tested])
-    return float(100 * (right[counts > 0] / counts[counts > 0]).mean())
 
 
 @dataclass(frozen=True, eq=False)
 class Record:
-    """One measured row. ``predicted`` has a line for each of ``runs``, a column for each id."""
+    """One experiment. ``predicted`` has a line for each of ``runs``, a column for each id."""
 
     about: dict[str, Any]
     arrays: Arrays
@@ -43,9 +36,14 @@ class Record:
         return self.arrays[name]
 
     @property
-    def used_labels(self) -> Ints:
-        """The labels of the images that a search or a study ``used``."""
-        return self["labels"][self["used"]]
+    def parameters(self) -> dict[str, Any]:
+        """The estimator's settings, and any small results."""
+        return self.about["parameters"]
+
+    @property
+    def trials(self) -> list[dict[str, Any]]:
+        """Those of a search or a study: each one's step, settings, accuracy, and if it was kept."""
+        return self.parameters["trials"]
 
     def predictions(self, protocol: int | str) -> Ints:
         """The lines of one protocol: a number of training images a class, or "fixed"."""
@@ -57,7 +55,7 @@ class Record:
         return np.array([class_mean(self["labels"], line) for line in lines])
 
     def overall(self, protocol: int | str) -> Floats:
-        """The percentage of all the test images that were labelled right, for each split."""
+        """The percentage of all the test images that were predicted correctly, by split."""
         lines = self.predictions(protocol)
         return 100 * (lines == self["labels"]).sum(axis=1) / (lines != TRAINING).sum(axis=1)
 
@@ -96,7 +94,7 @@ def _read_arrays(path: Path, checksum: str) -> bytes:
 
 
 def read_record(path: Path) -> Record:
-    """Open the record whose JSON file is ``path``."""
+    """Open the record whose JSON file is ``path``, in the present shape whatever its format."""
     try:
         about = json.loads(path.read_bytes())
         if about["format"] > FORMAT:
@@ -105,7 +103,10 @@ def read_record(path: Path) -> Record:
         if sha256(content).hexdigest() != about["arrays_sha256"]:
             raise InputError(f"{path}: the .npz beside it is damaged or comes from another run")
         with np.load(io.BytesIO(content)) as stored:
-            return Record(about, dict(stored))
+            arrays = dict(stored)
+        if about["format"] == 1:
+            from_format_1(about, arrays)
+        return Record(about, arrays)
     except InputError:
         raise
     except OSError as error:

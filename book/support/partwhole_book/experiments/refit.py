@@ -11,13 +11,14 @@ from sklearn.base import clone
 from partwhole.core.arrays import Arrays, Bools, Floats, Ints
 from partwhole.core.parallel import workers
 from partwhole.core.runner import caching, once
+from partwhole_book.experiments.experiment import Protocol
 from partwhole_book.experiments.run import Outcome, Run
-from partwhole_book.experiments.splits import Split, prediction_arrays
+from partwhole_book.experiments.splits import Split, benchmark_splits, prediction_arrays
 
 TIMED_IMAGES = 32
 
 
-class Trial(NamedTuple):
+class Fit(NamedTuple):
     """A fitted estimator, which images it was tested on, and what it was shown of them."""
 
     estimator: Any
@@ -30,18 +31,13 @@ def fit_copy(estimator: Any, items: Sequence[Any], labels: Ints) -> Any:
     return clone(estimator).fit(items, labels, groups=range(len(items)))
 
 
-def fitted(run: Run, estimator: Any, train: Bools) -> Any:
-    """The estimator after ``fit`` on the training images. It is given no other label."""
-    return once(fit_copy, estimator, run.chosen(train), run.dataset.labels[train])
-
-
-def milliseconds(trial: Trial) -> float:
-    """The processor time to name one test image, from its file, with no cache."""
-    some = trial.shown[:: max(len(trial.shown) // TIMED_IMAGES, 1)]
+def milliseconds(fit: Fit) -> float:
+    """The processor time to classify one test image, from its file, with no cache."""
+    some = fit.shown[:: max(len(fit.shown) // TIMED_IMAGES, 1)]
     with caching(None), workers(1, progress=False):
-        trial.estimator.predict_proba(some[:1])  # load the compiled code
+        fit.estimator.predict_proba(some[:1])  # load the compiled code
         started = time.process_time()
-        trial.estimator.predict_proba(some)
+        fit.estimator.predict_proba(some)
     return round(1000 * (time.process_time() - started) / len(some), 1)
 
 
@@ -58,22 +54,23 @@ def as_annotated(item: Any) -> Any:
 
 
 @dataclass(frozen=True)
-class Refit:
-    """``show`` says what the estimator sees of a test image; ``notes`` adds to the record."""
+class Refit(Protocol):
+    """``notes`` adds to the record, and ``show`` says what the estimator sees of a test image."""
 
-    splits: Callable[[Run], list[Split]]
-    notes: Callable[[Run, Sequence[Trial]], Outcome]
+    splits: int = 1
+    notes: Callable[[Run, Sequence[Fit]], Outcome] = lambda *_: Outcome({}, {})
     show: Callable[[Any], Any] = as_annotated
 
     def __call__(self, run: Run, estimator: Any) -> Outcome:
-        splits = self.splits(run)
-        trials = []
+        splits = benchmark_splits(run, self.splits)
+        fits = []
         posteriors = []
-        for split in splits:
-            shown = [self.show(item) for item in run.chosen(~split.train)]
-            trials.append(Trial(fitted(run, estimator, split.train), ~split.train, shown))
-            posteriors.append(once(trials[-1].estimator.predict_proba, shown))
-        answers = prediction_arrays(splits, list(map(run.most_probable, posteriors)))
-        notes = self.notes(run, trials)
-        parameters = notes.parameters | {"milliseconds": milliseconds(trials[0])}
-        return Outcome(parameters, answers | _confidences(splits, posteriors) | notes.arrays)
+        for _, train in splits:
+            fitted = once(fit_copy, estimator, run.chosen(train), run.dataset.labels[train])
+            shown = [self.show(item) for item in run.chosen(~train)]
+            fits.append(Fit(fitted, ~train, shown))
+            posteriors.append(once(fitted.predict_proba, shown))
+        predictions = prediction_arrays(splits, list(map(run.most_probable, posteriors)))
+        notes = self.notes(run, fits)
+        parameters = notes.parameters | {"milliseconds": milliseconds(fits[0])}
+        return Outcome(parameters, predictions | _confidences(splits, posteriors) | notes.arrays)

@@ -21,7 +21,7 @@ def mean_and_spread(values: Floats) -> str:
 
 
 def gain(records: Records, first: str, second: str, protocol: int | str) -> Difference:
-    """The paired difference between two rows."""
+    """The paired difference between two experiments."""
     return difference(records[first], records[second], protocol)
 
 
@@ -34,16 +34,16 @@ class Results:
         self.yours = read_records(Path(folder)) if folder else {}
 
     def score(self, name: str, protocol: int | str, splits: int | None = None) -> float:
-        """Our mean accuracy in one row, on all its splits or on the first so many."""
+        """Our mean accuracy in one experiment, on all its splits or on the first so many."""
         return float(self.ours[name].scores(protocol)[:splits].mean())
 
     def gain(self, first: str, second: str, protocol: int | str) -> Difference:
-        """Our paired difference between two rows."""
+        """Our paired difference between two experiments."""
         return gain(self.ours, first, second, protocol)
 
     def parameters(self, name: str) -> dict[str, Any]:
         """The settings of one of our records."""
-        return self.ours[name].about["parameters"]
+        return self.ours[name].parameters
 
     def rows(self, names: Mapping[str, str], protocols: Sequence[int | str]) -> pd.DataFrame:
         """Accuracies by protocol for each titled record: the paper's if any, ours, and yours."""

@@ -1,5 +1,6 @@
 """The papers' ways to divide a data set into training and test images."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,11 +8,11 @@ import numpy as np
 from partwhole.core.arrays import Arrays, Bools, Ints
 from partwhole.core.errors import InputError
 from partwhole.learning.folds import random_split
-from partwhole_book.experiments.records import TRAINING
+from partwhole_book.experiments.accuracy import TRAINING
 from partwhole_book.experiments.run import Run
 
 OMMER_SPLITS = 5  # for the bag and the whole model
-SIDE_SPLITS = 2  # the first of those, for the other rows on Caltech-101
+SIDE_SPLITS = 2  # the first of those, for the other experiments on Caltech-101
 XIE_SIZES = (5, 10, 20, 40)
 XIE_SPLITS = 10
 
@@ -46,6 +47,16 @@ def fixed_split(run: Run) -> list[Split]:
     return [Split("fixed", np.asarray(run.dataset.fixed_train))]
 
 
+def benchmark_splits(run: Run, count: int) -> list[Split]:
+    """The data set's fixed split, or else so many of Ommer's."""
+    return caltech_splits(run, count) if run.dataset.fixed_train is None else fixed_split(run)
+
+
+def training_images(run: Run) -> Bools:
+    """Those of the first such split, which are all that a search or a study may choose by."""
+    return benchmark_splits(run, 1)[0].train
+
+
 def xie_splits(run: Run, at_largest: int = XIE_SPLITS) -> list[Split]:
     """Xie's: ten random splits at each size, and the fixed one. The largest may have fewer."""
     counts = dict.fromkeys(XIE_SIZES, XIE_SPLITS) | {XIE_SIZES[-1]: at_largest}
@@ -53,9 +64,15 @@ def xie_splits(run: Run, at_largest: int = XIE_SPLITS) -> list[Split]:
     return splits + fixed_split(run)
 
 
-def prediction_arrays(splits: list[Split], predicted: list[Ints]) -> Arrays:
-    """A record's ``runs`` and ``predicted``, from each split's answers for its test images."""
-    lines = np.full((len(splits), len(splits[0].train)), TRAINING, np.int16)
-    for line, split, answers in zip(lines, splits, predicted, strict=True):
-        line[~split.train] = answers
-    return {"runs": np.array([split.name for split in splits]), "predicted": lines}
+def prediction_lines(trains: Sequence[Bools], predicted: Sequence[Ints]) -> Ints:
+    """For each training mask, a line with the other images' predictions in their places."""
+    lines = np.full((len(trains), len(trains[0])), TRAINING, np.int16)
+    for line, train, own in zip(lines, trains, predicted, strict=True):
+        line[~train] = own
+    return lines
+
+
+def prediction_arrays(splits: Sequence[Split], predicted: Sequence[Ints]) -> Arrays:
+    """A record's ``runs`` and ``predicted``."""
+    names, trains = zip(*splits, strict=True)
+    return {"runs": np.array(names), "predicted": prediction_lines(trains, predicted)}

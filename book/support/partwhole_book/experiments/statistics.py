@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from partwhole.core.arrays import Bools, Floats, Ints
+from partwhole.core.arrays import Floats
 from partwhole.ommer.classes import confusion_table
-from partwhole_book.experiments.records import TRAINING, Record
+from partwhole_book.experiments.accuracy import TRAINING
+from partwhole_book.experiments.records import Record
 
 Records = Mapping[str, Record]
 
@@ -58,17 +59,6 @@ def difference(first: Record, second: Record, protocol: int | str) -> Difference
     return mean_gap(class_scores(first, protocol, splits) - class_scores(second, protocol, splits))
 
 
-def answers_difference(labels: Ints, first: Ints, second: Ints) -> Difference:
-    """First minus second, for two lines of answers to the same images, paired over the classes."""
-    return right_difference(labels, first == labels, second == labels)
-
-
-def right_difference(labels: Ints, first: Bools, second: Bools) -> Difference:
-    """The same, from which of the images each side named rightly."""
-    won = first.astype(int) - second
-    return mean_gap(np.array([100 * won[labels == label].mean() for label in np.unique(labels)]))
-
-
 def mean_gap(gaps: Floats) -> Difference:
     """The mean of each class's difference, with its interval."""
     return Difference(
@@ -84,10 +74,10 @@ def reliability(record: Record, bins: int = 10) -> Floats:
     tested = record["predicted"] != TRAINING
     labels = np.broadcast_to(record["labels"], tested.shape)[tested]
     confidence = record["confidence"][tested]
-    right = record["predicted"][tested] == labels
+    correct = record["predicted"][tested] == labels
     weight = 1 / np.bincount(labels)[labels]
     which = np.minimum((confidence * bins).astype(int), bins - 1)
-    sums = np.array([np.bincount(which, weight * v, bins) for v in (confidence, right, 1)]).T
+    sums = np.array([np.bincount(which, weight * v, bins) for v in (confidence, correct, 1)]).T
     sums = sums[sums[:, 2] > 0]
     return np.column_stack([sums[:, :2] / sums[:, 2:], sums[:, 2] / weight.sum()])
 

@@ -1,4 +1,4 @@
-"""A network's looks: maps of its patches, and the windows that it looked through."""
+"""A network's views: maps of its patches, and the windows that they were cut from."""
 
 from math import isqrt
 from typing import Any

@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from partwhole_book.experiments.records import Record, class_mean
+from partwhole_book.experiments.accuracy import class_mean
+from partwhole_book.experiments.records import Record
 from partwhole_book.places import shipped
-from partwhole_book.tables.searches import held_out_gain
+from partwhole_book.tables.searches import trial_gain
 
 FOUND_OVERLAP = 0.5  # of the union of a found box and the true one
 STRANGERS = {
@@ -20,17 +21,17 @@ STRANGERS = {
 NEW_IMAGES = {"own": "own species", "empty": "empty frames", "other": "other birds"}
 
 
-def marks_table(record: Record) -> pd.DataFrame:
-    """For each count of marked images, the accuracy, and what it lacks of that with all marked."""
-    about = record.about["parameters"]
-    labels = record.used_labels
+def annotations_table(record: Record) -> pd.DataFrame:
+    """For each count of annotated images, the accuracy, and what it lacks of that with all."""
+    about = record.parameters
+    labels = record["labels"][record["used"]]
     lines = [
         {
-            "marked in all": count,
+            "annotated in all": count,
             "a species": f"{count / about['species']:.2g}",
             "boxes found": f"{np.mean(record['overlaps'][index] > FOUND_OVERLAP):.0%}",
             "accuracy": f"{class_mean(labels, record['held_out'][index]):.1f}",
-            "against all": str(held_out_gain(record, index, -1)),
+            "against all": str(trial_gain(record, index, -1)),
         }
         for index, count in enumerate(about["marked"])
     ]
@@ -66,7 +67,7 @@ class FieldSummary(NamedTuple):
 
 def field_summary(record: Record) -> FieldSummary:
     """Pool the collections."""
-    about = record.about["parameters"]
+    about = record.parameters
     low, high = record["interval"].T
     counts = record["decisions"].sum(axis=0)
     shares = {
@@ -109,7 +110,7 @@ def decisions_table(studies: Mapping[str, Record]) -> pd.DataFrame:
     lines = {
         f"{name}, {title}": {
             decision: f"{field_summary(record).shares[kind, decision]:.0f}%"
-            for decision in record.about["parameters"]["decisions"]
+            for decision in record.parameters["decisions"]
         }
         for title, record in studies.items()
         for kind, name in NEW_IMAGES.items()

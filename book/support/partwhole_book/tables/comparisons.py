@@ -32,3 +32,14 @@ def comparisons(
             column = "your gain (subset)" if subset else "your gain"
             rows[title][column] = _compared(results.yours, *pair, protocol)["gain"]
     return pd.DataFrame.from_dict(rows, orient="index")
+
+
+def gains_by_protocol(
+    results: Results, pairs: Mapping[str, tuple[str, str]], protocols: Mapping[str, int | str]
+) -> pd.DataFrame:
+    """For each titled pair of records, the first's gain over the second under each protocol."""
+    lines = {
+        title: [str(results.gain(*two, protocol)) for protocol in protocols.values()]
+        for title, two in pairs.items()
+    }
+    return pd.DataFrame(lines, index=list(protocols)).T

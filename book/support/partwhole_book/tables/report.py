@@ -1,11 +1,12 @@
-"""The report's tables, in words: published numbers, our own rows, searches and settings."""
+"""The report's tables, in words: published numbers, our own experiments and settings."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
+from partwhole_book.experiments.catalogue import EXPERIMENTS
 from partwhole_book.experiments.published import (
     MAIN_PROTOCOL,
     Comparison,
@@ -14,10 +15,9 @@ from partwhole_book.experiments.published import (
 )
 from partwhole_book.experiments.records import Record
 from partwhole_book.experiments.results import Results
-from partwhole_book.experiments.titles import row_title
 from partwhole_book.page import settings_anchor
 
-NOT_SETTINGS = ("trials", "steps", "milliseconds")  # the report or a chapter shows these
+NOT_SETTINGS = ("trials", "milliseconds")  # the report or a chapter shows these
 DIGITS = 3
 CHECKSUM_DIGITS = 12  # a whole one, or a commit, is wider than a phone
 _CHECKSUM = re.compile("[0-9a-f]{40,64}")
@@ -38,7 +38,7 @@ def published_table(results: Results, source: str) -> pd.DataFrame:
             own = numbers.loc[name]
             spread = "" if pd.isna(own["spread"]) else f" ± {own['spread']:.2f}"
             line = {
-                "method": row_title(row["record"]),
+                "method": EXPERIMENTS[row["record"]].title,
                 "training": "fixed split" if row["protocol"] == "fixed" else row["protocol"],
                 "paper": row["value"],
                 "ours": f"{own['measured']:.2f}{spread}",
@@ -49,18 +49,18 @@ def published_table(results: Results, source: str) -> pd.DataFrame:
 
 
 def own_table(results: Results, family: str, against: str | None = None) -> pd.DataFrame:
-    """The rows that no paper has, of those whose names start with ``family``.
+    """The experiments that no paper has, of those whose names start with ``family``.
 
-    With ``against``, a row on Caltech-101, each also has its paired gain over that one.
+    With ``against``, an experiment on Caltech-101, each also has its paired gain over that one.
     """
     rows = [row for row in compare_ours(results.ours) if row.id.startswith(family)]
-    frame = pd.DataFrame({"row": [row_title(row.id) for row in rows]})
+    frame = pd.DataFrame({"experiment": [EXPERIMENTS[row.id].title for row in rows]})
     frame["accuracy"] = [_accuracy(row) for row in rows]
     if any(row.published for row in rows):
         frame["best published"] = [str(row.published or "") for row in rows]
     if against:
         gains = [results.gain(row.id, against, MAIN_PROTOCOL["caltech101"]) for row in rows]
-        frame[f"against {row_title(against)}"] = list(map(str, gains))
+        frame[f"against {EXPERIMENTS[against].title}"] = list(map(str, gains))
     return frame
 
 
@@ -85,21 +85,9 @@ def _spaced(name: str) -> str:
     return name.replace("_", " ")
 
 
-def search_tables(record: Record) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Each step of a search, with its trials. The first of the best is marked."""
-    trials = record.about["parameters"]["trials"]
-    for step in dict.fromkeys(trial["step"] for trial in trials):
-        frame = pd.DataFrame([trial for trial in trials if trial["step"] == step], dtype=object)
-        accuracy = frame.pop("accuracy").astype(float)
-        frame = frame.drop(columns="step").map(in_words).rename(columns=_spaced)
-        frame["accuracy"] = accuracy.map("{:.2f}".format)
-        frame["chosen"] = ["yes" if row == accuracy.idxmax() else "" for row in frame.index]
-        yield step, frame
-
-
 def settings_entry(name: str, record: Record) -> str:
     """A record's parameters, as Markdown under the target that ``remake`` links to."""
-    parameters = record.about["parameters"].items()
+    parameters = record.parameters.items()
     listed = [f"*{_spaced(k)}:* {in_words(v)}." for k, v in parameters if k not in NOT_SETTINGS]
     text = " ".join(listed) or "It has no setting of its own."
     return f"({settings_anchor(name)})=\n**`{name}`.** {text}"

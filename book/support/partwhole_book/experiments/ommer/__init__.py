@@ -1,1 +1,1 @@
-"""The experiments on Caltech-101."""
+"""The experiments on the compositional hierarchy, which are on Caltech-101."""

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from partwhole.ommer.classifier import CompositionalClassifier
 from partwhole.ommer.hierarchy import Tree
-from partwhole_book.experiments.ommer.readings import changed
-from partwhole_book.experiments.ommer.validation import FOLDS, Validation
+from partwhole_book.experiments.ommer.small_problems import SmallProblems
 from partwhole_book.experiments.run import Outcome, Run
+from partwhole_book.experiments.settings import changed
+from partwhole_book.experiments.splits import training_images
 
 
 def _maxima(trees: Sequence[Tree]) -> set[tuple[int, int]]:
@@ -16,38 +15,25 @@ def _maxima(trees: Sequence[Tree]) -> set[tuple[int, int]]:
 
 
 def compare_ranks(run: Run, estimator: CompositionalClassifier) -> Outcome:
-    """The maxima and the held-out answers under an exact first posterior, and under Nystrom's.
+    """The maxima and the accuracy under an exact first posterior, and under Nystrom's.
 
     The lower rank gives a problem's classes only as many landmarks each as the full run has.
     """
-    validation = Validation(run, estimator.words)
+    trials = SmallProblems(run, training_images(run), estimator.words)
     model = estimator.settings
     rank = model.grouping.rank or 0
-    lower_rank = round(rank / len(validation.problems))
+    lower_rank = round(rank / len(trials.problems))
     variants = {
         "exact": changed(model, {"grouping.rank": None}),
         "same rank": model,
         "same landmarks a class": changed(model, {"grouping.rank": lower_rank}),
     }
-    trials = [
-        {"posterior": name, "nodes": nodes}
-        for name in variants
-        for nodes in dict.fromkeys([model.nodes, "maxima"])
-    ]
-    right = [
-        validation.right(changed(variants[trial["posterior"]], {"nodes": trial["nodes"]}))
-        for trial in trials
-    ]
+    for name, variant in variants.items():
+        for nodes in dict.fromkeys([model.nodes, "maxima"]):
+            changes = {"nodes": nodes}
+            trials.add(name, changes, trials.evaluate(changed(variant, changes)))
     variants["random trees"] = changed(model, {"grouping.strategy": "random"})
-    maxima = {name: _maxima(validation.trees(variant)) for name, variant in variants.items()}
+    maxima = {name: _maxima(trials.trees(variant)) for name, variant in variants.items()}
     exact = maxima.pop("exact")
-    parameters = {
-        "folds": FOLDS,
-        "problems": validation.sizes,
-        "ranks": [rank, lower_rank],
-        "share_of_exact_found": {
-            name: len(exact & found) / len(exact) for name, found in maxima.items()
-        },
-        "trials": trials,
-    }
-    return Outcome(parameters, {"used": validation.used, "right": np.array(right)})
+    shares = {name: len(exact & found) / len(exact) for name, found in maxima.items()}
+    return trials.outcome(ranks=[rank, lower_rank], share_of_exact_found=shares)

@@ -1,19 +1,17 @@
-"""Comparing readings of the hierarchy, on the training images of the first split alone.
-
-A search changes one setting at a time, from a fixed start, and keeps the most accurate value of
-each. A tie keeps the present value.
-"""
+"""Comparing readings of the hierarchy, on the training images of the first split alone."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from functools import cache
+from operator import attrgetter
 from typing import Any
 
-import numpy as np
-
-from partwhole.core.arrays import Bools
+from partwhole.ommer.classifier import CompositionalClassifier
 from partwhole.ommer.settings import GroupingSettings, ShapeSettings, Variant
-from partwhole_book.experiments.ommer.validation import FOLDS, Validation
+from partwhole_book.experiments.ommer.small_problems import SmallProblems
 from partwhole_book.experiments.run import Outcome, Run
+from partwhole_book.experiments.search import Result, Search, Trials
+from partwhole_book.experiments.settings import Changes, changed, configured
+from partwhole_book.experiments.splits import training_images
 
 # A setting's place in a Variant, such as "shape.ridge", and the values to try.
 Steps = Sequence[tuple[str, Sequence[Any]]]
@@ -48,81 +46,42 @@ READING_STEPS: Steps = [
     _NODES,
     _CALIBRATION,
 ]
-
-# What each control changes in the model. It then chooses its own ridge and calibration.
-CONTROLS: dict[str, dict[str, Any]] = {
-    "leaves": {"nodes": "leaves"},
-    "clusters": {"nodes": "leaves", "leaves": "clusters"},
-    "random_tree": {"grouping.strategy": "random"},
-    "no_shift": {"shape.shift_width": np.inf},
-    "no_retraining": {"retrained": False},
-}
 CONTROL_STEPS: Steps = [("shape.ridge", [1.0, 0.3, 0.1]), _CALIBRATION]
 
 
-def changed(settings: Any, changes: Mapping[str, Any]) -> Any:
-    """Nested settings with new values at some dotted places."""
-    for place, value in changes.items():
-        name, _, inner = place.partition(".")
-        new = changed(getattr(settings, name), {inner: value}) if inner else value
-        settings = replace(settings, **{name: new})
-    return settings
+def best_variant(
+    trials: Trials,
+    evaluate: Callable[[Variant], Result],
+    start: Variant,
+    steps: Steps,
+    prefix: str = "",
+) -> Variant:
+    """Take the steps in order. Each tries the present value first, so that a tie keeps it."""
+    search = Search(trials, lambda changes: evaluate(changed(start, changes)), decimals=2)
+    for setting, others in steps:
+        present = attrgetter(setting)(changed(start, search.best))
+        values = dict.fromkeys([present, *others])
+        search.step(prefix + setting, *({setting: value} for value in values))
+    return changed(start, search.best)
 
 
-def _value_at(settings: Any, place: str) -> Any:
-    for name in place.split("."):
-        settings = getattr(settings, name)
-    return settings
-
-
-@dataclass
-class _Search:
-    """Every comparison made so far. ``right`` says which held-out images a variant names."""
-
-    right: Callable[[Variant], Bools]
-    trials: list[dict[str, Any]] = field(default_factory=list)
-    answers: list[Bools] = field(default_factory=list)
-    known: dict[Variant, Bools] = field(default_factory=dict)
-
-    def _accuracy(self, variant: Variant) -> float:
-        if variant not in self.known:
-            self.known[variant] = self.right(variant)
-        return round(100 * float(self.known[variant].mean()), 2)
-
-    def improve(self, best: Variant, steps: Steps, **tags: str) -> Variant:
-        """Take the steps in order. Each lists the present value first."""
-        for step, (place, others) in enumerate(steps):
-            values = dict.fromkeys([_value_at(best, place), *others])
-            candidates = {value: changed(best, {place: value}) for value in values}
-            best = max(candidates.values(), key=self._accuracy)
-            for value, variant in candidates.items():
-                trial = {"step": step, "setting": place, "value": value, "kept": variant == best}
-                self.trials.append(tags | trial | {"accuracy": self._accuracy(variant)})
-                self.answers.append(self.known[variant])
-                print(", ".join(f"{key} {it}" for key, it in self.trials[-1].items()), flush=True)
-        return best
-
-    def outcome(self, validation: Validation, **parameters: Any) -> Outcome:
-        """``right`` has a row for each trial, and a column for each image that is ``used``."""
-        arrays = {"used": validation.used, "right": np.array(self.answers)}
-        return Outcome({"folds": FOLDS, "trials": self.trials, **parameters}, arrays)
-
-
-def select_reading(run: Run, estimator: Any) -> Outcome:
+def select_reading(run: Run, estimator: CompositionalClassifier) -> Outcome:
     """The reading of the hierarchy, and the settings of its classifiers."""
-    validation = Validation(run, estimator.words)
-    search = _Search(validation.right)
-    best = search.improve(FIRST_READING, READING_STEPS)
-    bag_alone = round(100 * float(validation.bag_is_right(FIRST_READING).mean()), 2)
-    return search.outcome(validation, problems=validation.sizes, bag=bag_alone, chosen=best)
+    trials = SmallProblems(run, training_images(run), estimator.words)
+    chosen = best_variant(trials, cache(trials.evaluate), estimator.settings, READING_STEPS)
+    bag = trials.evaluate(estimator.settings, bag_alone=True)
+    return trials.outcome(bag=round(bag.accuracy, 2), chosen=chosen)
 
 
-def select_controls(run: Run, estimator: Any) -> Outcome:
-    """Each control's own ridge and calibration, chosen as the model's were."""
-    validation = Validation(run, estimator.words)
-    search = _Search(validation.right)
-    chosen = {
-        name: search.improve(changed(estimator.settings, changes), CONTROL_STEPS, control=name)
-        for name, changes in CONTROLS.items()
-    }
-    return search.outcome(validation, problems=validation.sizes, chosen=chosen)
+def select_controls(
+    controls: Mapping[str, Changes], run: Run, estimator: CompositionalClassifier
+) -> Outcome:
+    """Each control's own ridge and calibration. Its search starts from the model's."""
+    trials = SmallProblems(run, training_images(run), estimator.words)
+    evaluate = cache(trials.evaluate)
+    of_model = {setting: attrgetter(setting)(estimator.settings) for setting, _ in CONTROL_STEPS}
+    chosen = {}
+    for name, changes in controls.items():
+        start = configured(estimator, {**changes, **of_model}).settings
+        chosen[name] = best_variant(trials, evaluate, start, CONTROL_STEPS, f"{name}: ")
+    return trials.outcome(chosen=chosen)

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import solve
@@ -33,9 +33,9 @@ from partwhole.ommer.scene import Scene
 from partwhole.ommer.settings import BagSettings, GroupingSettings, Variant
 from partwhole.ommer.shape import sum_by_image
 from partwhole.ommer.training import grouping_posterior, training_trees
-from partwhole_book.experiments.records import class_mean
 from partwhole_book.experiments.run import Outcome, Run
-from partwhole_book.experiments.splits import SIDE_SPLITS, caltech_splits
+from partwhole_book.experiments.search import Trials
+from partwhole_book.experiments.splits import SIDE_SPLITS, caltech_splits, training_images
 
 FEW_TEST_IMAGES = 6  # of each class
 QUERIES_AT_ONCE = 4096
@@ -54,7 +54,7 @@ class _FirstSplit(NamedTuple):
 
 
 def _first_split(run: Run, estimator: CompositionalClassifier) -> _FirstSplit:
-    train = caltech_splits(run, 1)[0].train
+    train = training_images(run)
     labels = run.dataset.labels[train]
     settings = estimator.settings
     representation, scenes = estimator.fit_vectors(run.chosen(train), run.seed)
@@ -111,14 +111,14 @@ def levels(run: Run, estimator: CompositionalClassifier) -> Outcome:
     """
     split = _first_split(run, estimator)
     labels = run.dataset.labels
-    asked = ~split.train
-    asked[~split.train] = shuffled_ranks(labels[~split.train], run.seed) < FEW_TEST_IMAGES
-    scenes = split.representation.vectors(run.chosen(asked))
+    test = ~split.train
+    test[~split.train] = shuffled_ranks(labels[~split.train], run.seed) < FEW_TEST_IMAGES
+    scenes = split.representation.vectors(run.chosen(test))
     grouping = split.settings.grouping
     posterior = grouping_posterior(split.scenes, split.trees, split.labels, split.settings)
-    arrays = {"asked": asked, "training_branches": _branches(split.trees)}
+    arrays = {"asked": test, "training_branches": _branches(split.trees)}
     for strategy in ("greedy", "random"):
-        found = once(_nodes, scenes, labels[asked], posterior, replace(grouping, strategy=strategy))
+        found = once(_nodes, scenes, labels[test], posterior, replace(grouping, strategy=strategy))
         arrays |= {f"{strategy}_{name}": values for name, values in found.items()}
     scores = [tree.scores[node] for tree in split.trees for node in tree.local_maxima()]
     return Outcome({"saturated": float((np.array(scores) > SATURATED).mean())}, arrays)
@@ -127,19 +127,19 @@ def levels(run: Run, estimator: CompositionalClassifier) -> Outcome:
 Classifying = BagSettings | GroupingSettings
 
 
-def _joint_scores(known: Floats, labels: Ints, asked: Floats, settings: Classifying) -> Floats:
+def _joint_scores(train: Floats, labels: Ints, test: Floats, settings: Classifying) -> Floats:
     """One kernel regression on all the classes' indicators: optimal scoring, without the pairs."""
-    gram = gaussian_kernel(known, known)
+    gram = gaussian_kernel(train, train)
     gram.flat[:: len(gram) + 1] += settings.ridge
     targets = np.eye(labels.max() + 1, dtype=np.float32)[labels]
     targets /= targets.mean(axis=0)  # equal priors
     weights = solve(gram.T, targets - 1, assume_a="pos", overwrite_a=True, check_finite=False)
-    batches = (asked[span] for span in spans(len(asked), QUERIES_AT_ONCE))
-    return np.vstack([gaussian_kernel(batch, known) @ weights for batch in batches])
+    batches = (test[span] for span in spans(len(test), QUERIES_AT_ONCE))
+    return np.vstack([gaussian_kernel(batch, train) @ weights for batch in batches])
 
 
-def _pairwise_scores(known: Floats, labels: Ints, asked: Floats, settings: Classifying) -> Floats:
-    return fit_discriminants(known, labels, settings.ridge, settings.sharpness).log_posterior(asked)
+def _pairwise_scores(train: Floats, labels: Ints, test: Floats, settings: Classifying) -> Floats:
+    return fit_discriminants(train, labels, settings.ridge, settings.sharpness).log_posterior(test)
 
 
 def joint(run: Run, estimator: CompositionalClassifier) -> Outcome:
@@ -149,35 +149,30 @@ def joint(run: Run, estimator: CompositionalClassifier) -> Outcome:
     a test image by the sum of their scores for its leaves.
     """
     split = _first_split(run, estimator)
-    truth = run.dataset.labels[~split.train]
-    asked = split.representation.vectors(run.chosen(~split.train))
+    trials = Trials(run, ~split.train)
+    scenes = split.representation.vectors(run.chosen(trials.used))
     chosen = local_maxima(split.scenes, split.trees, split.settings.grouping)
-    leaves = all_leaves(asked, split.settings.grouping)
-    trials = []
-    answers = []
+    leaves = all_leaves(scenes, split.settings.grouping)
 
-    def race(name: str, settings: Classifying, known: tuple[Floats, Ints], *queries: Any) -> None:
-        bags, images = queries
-        samples = kernel_features(known[0], settings.gamma)
-        features = kernel_features(bags, settings.gamma)
+    def benchmark(
+        step: str, settings: Classifying, train: tuple[Floats, Ints], test: tuple[Floats, Ints]
+    ) -> None:
+        """``train`` has bags with their labels, and ``test`` has bags with their images."""
+        (train_bags, labels), (test_bags, images) = train, test
+        samples = kernel_features(train_bags, settings.gamma)
+        queries = kernel_features(test_bags, settings.gamma)
         for kind, classify in (("pairs", _pairwise_scores), ("joint", _joint_scores)):
             started = time.process_time()
-            scores = classify(samples, known[1], features, settings)
+            scores = classify(samples, labels, queries, settings)
             seconds = time.process_time() - started
-            answers.append(run.predict(sum_by_image(scores, images, len(asked))))
-            trials.append(
-                {
-                    "samples": name,
-                    "count": len(samples),
-                    "classifier": kind,
-                    "accuracy": class_mean(truth, answers[-1]),
-                    "processor_seconds": round(seconds, 1),
-                }
-            )
+            result = trials.result(run.predict(sum_by_image(scores, images, len(scenes))))
+            trial = trials.add(step, {"count": len(samples), "classifier": kind}, result)
+            trial["processor_seconds"] = round(seconds, 1)
 
     wholes = whole_bags(split.scenes), split.labels
-    race("whole bags", split.settings.bags, wholes, whole_bags(asked), np.arange(len(asked)))
+    benchmark(
+        "whole bags", split.settings.bags, wholes, (whole_bags(scenes), np.arange(len(scenes)))
+    )
     parts = chosen.bags, split.labels[chosen.images]
-    race("compositions", split.settings.grouping, parts, leaves.bags, leaves.images)
-    arrays = {"asked": ~split.train, "answers": np.array(answers, np.int16)}
-    return Outcome({"trials": trials}, arrays)
+    benchmark("compositions", split.settings.grouping, parts, (leaves.bags, leaves.images))
+    return trials.outcome()

@@ -1,1 +1,1 @@
-"""The protocols and the studies of the rows that use a pretrained network."""
+"""The experiments that use a pretrained network."""

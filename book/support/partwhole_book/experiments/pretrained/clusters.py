@@ -14,7 +14,7 @@ from partwhole.ommer.patches import soft_assign
 from partwhole.xie.structure import Group, agglomerate
 
 TEMPERATURE = 0.1  # of the soft assignment, in squared distances between unit tokens
-_NEARNESS = 0.1  # of the look's side; patches so near to each other are neighbours
+_NEARNESS = 0.1  # of the view's side; patches so near to each other are neighbours
 _FAINTEST = 1e-9  # added to weights that may all be zero
 
 
@@ -33,7 +33,7 @@ def pool_by_size(members: Floats, tokens: Floats) -> Floats:
 
 
 def objectness(tokens: Floats) -> Floats:
-    """How unlike each token is to every one on the look's border. The values sum to one."""
+    """How unlike each token is to every one on the view's border. The values sum to one."""
     directions = unit_length(tokens)
     places = grid_places(len(tokens))
     on_border = abs(places - 0.5).max(axis=1) > 0.5 - 1 / isqrt(len(tokens))
@@ -55,7 +55,7 @@ def by_place(weights: Floats) -> Floats:
 
 
 def contacts(members: Floats) -> Floats:
-    """How much of each cluster lies beside each other one, in one look: (words, words)."""
+    """How much of each cluster lies beside each other one, in one view: (words, words)."""
     places = grid_places(members.shape[1]) / _NEARNESS
     return members @ gaussian_kernel(places, places) @ members.T
 

@@ -3,7 +3,6 @@
 The finder, which sees no label, is learned once from the whole training set. Test images are bare.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -14,93 +13,84 @@ from partwhole.learning.folds import shuffled_ranks
 from partwhole.learning.groups import GroupedLabels
 from partwhole.models.linear import LinearHead, LinearModel
 from partwhole.pretrained.classifier import PretrainedClassifier
-from partwhole.pretrained.guided import Guided
 from partwhole.pretrained.plain import Plain
-from partwhole_book.experiments.refit import Trial, milliseconds
-from partwhole_book.experiments.run import Outcome, Protocol, Run
-from partwhole_book.experiments.splits import Split, prediction_arrays
+from partwhole_book.experiments.experiment import Protocol
+from partwhole_book.experiments.refit import Fit, milliseconds
+from partwhole_book.experiments.run import Outcome, Run
+from partwhole_book.experiments.splits import (
+    SIDE_SPLITS,
+    Split,
+    benchmark_splits,
+    prediction_arrays,
+)
 
 FEW = (1, 5)  # images a class
 FEW_DRAWS = 5
 MOST_OF_A_CLASS = 50  # images of Caltech-101
 
 
-def network_notes(estimator: PretrainedClassifier) -> dict[str, Any]:
-    """Which network ran, and how."""
-    network = estimator.network
-    return {"network": network.identity | network.arithmetic}
-
-
-def _design(representation: Plain | Guided) -> Any:
-    if isinstance(representation, Guided):
-        return representation.design
-    return {"view": representation.framing, "side": representation.side}
-
-
-@dataclass(frozen=True)
-class Capped:
-    """A protocol on at most ``MOST_OF_A_CLASS`` random images of each class, to save time."""
-
-    protocol: Protocol
-
-    def __call__(self, run: Run, estimator: Any) -> Outcome:
-        kept = shuffled_ranks(run.dataset.labels, run.seed) < MOST_OF_A_CLASS
-        fewer = replace(run, dataset=run.dataset.select(kept))
-        return self.protocol(fewer, estimator)._replace(run=fewer)
+def cap_classes(run: Run) -> Run:
+    """The run on at most ``MOST_OF_A_CLASS`` random images of each class, to save time."""
+    kept = shuffled_ranks(run.dataset.labels, run.seed) < MOST_OF_A_CLASS
+    return replace(run, dataset=run.dataset.select(kept))
 
 
 class _Described(NamedTuple):
     """One split's vectors: of the training images, with their labels, and of the test images."""
 
     representation: Any
-    known: Floats
+    train_vectors: Floats
     labels: Ints
-    asked: Floats
+    test_vectors: Floats
 
     def scores(self, head: LinearHead) -> Floats:
-        return head.score(self.asked).total
+        return head.score(self.test_vectors).total
 
 
 @dataclass(frozen=True)
-class FewAndAll:
-    """The few images are drawn from the first split's training set, and asked its test set.
+class FewAndAll(Protocol):
+    """The few images are drawn from the first split's training set, and tested on its test set.
 
-    ``marks`` says whether the training images keep their boxes and points.
+    If it is ``guided``, the training images keep their boxes and keypoints.
     """
 
-    splits: Callable[[Run], list[Split]]
-    marks: bool = False
+    guided: bool = False
+    capped: bool = False
+
+    splits = max(FEW_DRAWS, SIDE_SPLITS)
 
     def _describe(self, run: Run, estimator: Any, train: Bools) -> _Described:
         items = run.chosen(train)
-        shown = items if self.marks else list(map(bare, items))
-        representation, known = estimator.fit_vectors(shown, run.seed)
-        asked = representation.vectors(list(map(bare, run.chosen(~train))))
-        return _Described(representation, known, run.dataset.labels[train], asked)
+        shown = items if self.guided else list(map(bare, items))
+        representation, train_vectors = estimator.fit_vectors(shown, run.seed)
+        test_vectors = representation.vectors(list(map(bare, run.chosen(~train))))
+        return _Described(representation, train_vectors, run.dataset.labels[train], test_vectors)
 
     def __call__(self, run: Run, estimator: PretrainedClassifier) -> Outcome:
-        splits = self.splits(run)
+        run = cap_classes(run) if self.capped else run
+        splits = benchmark_splits(run, SIDE_SPLITS)
         described = [self._describe(run, estimator, split.train) for split in splits]
         first = described[0]
         train = splits[0].train
 
         def learn(own: _Described, among: Bools | slice = slice(None)) -> LinearHead:
             truth = GroupedLabels.independent(own.labels[among])
-            return estimator.fit_head(own.representation, own.known[among], truth, run.seed)
+            return estimator.fit_head(own.representation, own.train_vectors[among], truth, run.seed)
 
         draws = [(size, number) for size in FEW for number in run.split_numbers(FEW_DRAWS)]
         few = [shuffled_ranks(first.labels, run.seed, number) < size for size, number in draws]
         scores = [first.scores(learn(first, among)) for among in few]
-        models = list(map(learn, described))
-        scores += map(_Described.scores, described, models)
+        heads = list(map(learn, described))
+        scores += map(_Described.scores, described, heads)
         runs = [*(Split(str(size), train) for size, _ in draws), *splits]
 
         representation = first.representation
-        timed = estimator.with_model(LinearModel(representation, models[0]), run.dataset.classes)
-        parameters = network_notes(estimator) | {
-            "C": [model.settings[PENALTY] for model in models],
-            "design": _design(representation),
-            "length": len(models[0].weights),
-            "milliseconds": milliseconds(Trial(timed, ~train, [*map(bare, run.chosen(~train))])),
+        timed = estimator.with_model(LinearModel(representation, heads[0]), run.dataset.classes)
+        parameters: dict[str, Any] = {
+            "C": [head.settings[PENALTY] for head in heads],
+            "length": len(heads[0].weights),
+            "milliseconds": milliseconds(Fit(timed, ~train, [*map(bare, run.chosen(~train))])),
         }
-        return Outcome(parameters, prediction_arrays(runs, list(map(run.predict, scores))))
+        if isinstance(representation, Plain):
+            parameters |= {"view": representation.framing, "side": representation.side}
+        return Outcome(parameters, prediction_arrays(runs, list(map(run.predict, scores))), run)

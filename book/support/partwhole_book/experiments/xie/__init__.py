@@ -1,1 +1,1 @@
-"""The experiments on CUB-200-2011."""
+"""The experiments on Hierarchical Part Matching, which are on CUB-200-2011."""

@@ -1,10 +1,10 @@
 """Xie's protocol: the estimator's vectors for all the images, and an SVM for each split.
 
 As in the paper, the codebook sees every image, though no label. Nothing else before the SVM
-depends on the split, so all the splits of a row share one Gram matrix.
+depends on the split, so all the splits of an experiment share one Gram matrix.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -23,13 +23,13 @@ from partwhole.xie.classifier import PartMatchingClassifier
 from partwhole.xie.outline import label_stage
 from partwhole.xie.pipeline import Layout
 from partwhole.xie.words import fit_codebook
-from partwhole_book.experiments.refit import Trial
+from partwhole_book.experiments.experiment import Protocol
+from partwhole_book.experiments.refit import Fit
 from partwhole_book.experiments.run import Outcome, Run, margins
-from partwhole_book.experiments.splits import Split, prediction_arrays, xie_splits
+from partwhole_book.experiments.splits import XIE_SPLITS, prediction_arrays, xie_splits
 
 DESCRIPTORS_PER_IMAGE = 170  # about 2 million from the whole data set
 COPIED_SPECIES = 50  # those whose original files we have
-_REGION_NAMES = {"parts": "parts", "pyramid": "pyramid", "foreground": "pyramid on the foreground"}
 
 
 def with_codebook(run: Run, estimator: PartMatchingClassifier) -> PartMatchingClassifier:
@@ -51,8 +51,8 @@ def segment_together(specimens: Sequence[Specimen], estimators: Sequence[Any]) -
 def cosine_gram(blocks: Floats, own: int, scratch: dict[str, Any]) -> Floats:
     """Inner products of the supervectors (images, regions, words), each scaled to length one.
 
-    Table 3's rows differ only in the groups that follow the parts' ``own`` regions. So the parts'
-    share is left in ``scratch``, under a digest of their vectors, for the next row to find.
+    Table 3's experiments differ only in the groups that follow the parts' ``own`` regions. So the
+    parts' share is left in ``scratch``, under a digest of their vectors, for the next to find.
     """
     count = len(blocks)
     parts = blocks[:, :own].reshape(count, -1)
@@ -72,14 +72,14 @@ def cosine_gram(blocks: Floats, own: int, scratch: dict[str, Any]) -> Floats:
 def predict_splits(
     run: Run, estimator: PartMatchingClassifier, used: Bools, trains: Sequence[Bools]
 ) -> tuple[Layout, list[Ints]]:
-    """The fitted layout; and for each of ``trains``, the answers for the other ``used`` images."""
+    """The fitted layout; and for each of ``trains``, the other ``used`` images' predictions."""
     specimens = run.chosen(used)
     labels = run.dataset.labels[used]
     estimator = with_codebook(run, estimator)
     scratch = _Scratch(run.scratch)
-    layout, answered = once(_predict_splits, estimator, specimens, labels, trains, scratch)
-    run.margins.extend(margin for _, margin in answered)
-    return layout, [predicted for predicted, _ in answered]
+    layout, by_split = once(_predict_splits, estimator, specimens, labels, trains, scratch)
+    run.margins.extend(margin for _, margin in by_split)
+    return layout, [predicted for predicted, _ in by_split]
 
 
 def _predict_splits(
@@ -95,11 +95,11 @@ def _predict_splits(
     gram = cosine_gram(blocks, blocks.shape[1] - len(layout.groups), scratch.held)
     del blocks
 
-    def answers(train: Bools) -> tuple[Ints, Floats]:
+    def predict(train: Bools) -> tuple[Ints, Floats]:
         scores = split_scores(gram, train, labels[train], estimator.C)
         return scores.argmax(axis=1), margins(scores)
 
-    return layout, map_threads(answers, trains, "training")
+    return layout, map_threads(predict, trains, "training")
 
 
 @dataclass(frozen=True)
@@ -113,42 +113,43 @@ class _Scratch(Keyed):
         return "scratch"
 
 
-def layout_settings(layout: Layout, words: int, part_names: Sequence[str]) -> dict[str, Any]:
-    """What a record says of the method."""
-    return {
-        "regions": _REGION_NAMES[layout.regions],
-        **(vars(layout.segmenter) if layout.regions == "parts" else {}),
-        "groups": [[part_names[part] for part in sorted(group)] for group in layout.groups],
-        "words": words,
-        "bases": layout.bases,
-        "side_bases": layout.side_bases,
-        "per_part": layout.per_part,
-    }
+def _named_groups(run: Run, layout: Layout) -> dict[str, Any]:
+    """The groups of parts, which the estimator may have learned."""
+    names = run.dataset.part_names
+    return {"groups": [[names[part] for part in sorted(group)] for group in layout.groups]}
 
 
 @dataclass(frozen=True)
-class SharedGram:
-    """The protocol, on these splits."""
+class SharedGram(Protocol):
+    """The protocol, with so many splits at the largest size."""
 
-    splits: Callable[[Run], list[Split]] = xie_splits
+    at_largest: int = XIE_SPLITS
+
+    splits = XIE_SPLITS
+
+    @staticmethod
+    def share_work(run: Run, estimators: Sequence[Any]) -> None:
+        segment_together(run.items, estimators)
 
     def __call__(self, run: Run, estimator: PartMatchingClassifier) -> Outcome:
-        splits = self.splits(run)
+        splits = xie_splits(run, self.at_largest)
         everything = np.ones(len(run.dataset), bool)
         trains = [split.train for split in splits]
         layout, predicted = predict_splits(run, estimator, everything, trains)
-        settings = layout_settings(layout, estimator.words, run.dataset.part_names)
-        return Outcome(settings, prediction_arrays(splits, predicted))
+        return Outcome(_named_groups(run, layout), prediction_arrays(splits, predicted))
 
 
 @dataclass(frozen=True)
-class OnOriginals:
+class OnOriginals(Protocol):
     """The protocol on the first 50 species' original files, or on those re-saved at a quality.
 
     Both use the whole run's codebook, so that the files are all that differs.
     """
 
     quality: int | None
+
+    splits = XIE_SPLITS
+    reads_originals = True
 
     def __call__(self, run: Run, estimator: PartMatchingClassifier) -> Outcome:
         source = run.originals or run.dataset
@@ -158,8 +159,6 @@ class OnOriginals:
         return SharedGram()(inner, with_codebook(run, estimator))._replace(run=inner)
 
 
-def matching_notes(run: Run, trials: Sequence[Trial]) -> Outcome:
-    """The settings of an estimator that was fitted on a split's training images alone."""
-    estimator = trials[0].estimator
-    layout = estimator.model_.representation.layout
-    return Outcome(layout_settings(layout, estimator.words, run.dataset.part_names), {})
+def learned_groups(run: Run, fits: Sequence[Fit]) -> Outcome:
+    """The groups of an estimator that was fitted on a split's training images alone."""
+    return Outcome(_named_groups(run, fits[0].estimator.model_.representation.layout), {})

@@ -1,4 +1,4 @@
-"""Measurements that are no table's rows: structures, discriminativity and the masks' quality."""
+"""Measurements that are no accuracies: structures, discriminativity and the masks' quality."""
 
 import numpy as np
 from skimage.measure import label as connected_components

@@ -1,0 +1,1 @@
+"""The experiments on our method for objects, which are on Caltech-101."""
