@@ -1,17 +1,21 @@
 """What the experiments promise beyond their canaries, on the same tiny sample."""
 
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 
 from partwhole import models
 from partwhole.core.runner import caching
+from partwhole.features import descriptor
+from partwhole.features.sift import dense_sift
 from partwhole_book.experiments import field
 from partwhole_book.experiments.catalogue import EXPERIMENTS
 from partwhole_book.experiments.experiment import measure
 from partwhole_book.experiments.fisher_grid.shared_kernels import SharedDesigns
 from partwhole_book.experiments.refit import fit_copy
+from partwhole_book.experiments.reproduce import run_experiments
 from partwhole_book.experiments.run import Run
 from partwhole_book.experiments.xie.protocol import with_codebook
 from tiny_sample import small, small_protocols, small_run, write_datasets
@@ -53,6 +57,14 @@ def test_the_shared_gram_matrix_answers_as_fit_and_predict_do(name, datasets, me
     estimator = with_codebook(run, run.prepared(small(name).estimator))
     estimator.fit(run.chosen(train), run.dataset.labels[train])
     np.testing.assert_array_equal(estimator.predict(run.chosen(~train)), line[~train])
+
+
+def test_a_bird_is_described_once_for_the_codebook_and_once_for_all_else(datasets, tmp_path):
+    run = Run(datasets["cub"], splits=1)
+    experiments = [*map(small, ["xie.baseline", "xie.naive", "xie.structure", "xie.gpp40"])]
+    with small_protocols(), patch.object(descriptor, "dense_sift", wraps=dense_sift) as sift:
+        run_experiments(experiments, run, tmp_path / "cache", tmp_path)
+    assert sift.call_count == 2 * len(run.dataset)
 
 
 def test_the_box_and_bare_experiments_cannot_see_a_test_images_annotations(datasets, measured):

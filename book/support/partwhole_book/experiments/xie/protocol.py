@@ -14,15 +14,15 @@ from sklearn.base import clone
 from partwhole.core.arrays import Bools, Floats, Ints
 from partwhole.core.keys import Keyed, digest
 from partwhole.core.parallel import map_threads
-from partwhole.core.runner import once, prefetch
+from partwhole.core.runner import Step, once, prefetch
 from partwhole.core.specimen import Specimen
 from partwhole.features.descriptor import OpponentSift
-from partwhole.learning.kernels import add_gram
+from partwhole.learning.sparse import add_sparse_gram
 from partwhole.learning.svm import split_scores
 from partwhole.xie.classifier import PartMatchingClassifier
-from partwhole.xie.outline import label_stage
-from partwhole.xie.pipeline import Layout
-from partwhole.xie.words import fit_codebook
+from partwhole.xie.outline import Segmenter, label_stage
+from partwhole.xie.pipeline import Layout, term_stage
+from partwhole.xie.words import coding_stage, fit_codebook
 from partwhole_book.experiments.experiment import Protocol
 from partwhole_book.experiments.refit import Fit
 from partwhole_book.experiments.run import Outcome, Run, margins
@@ -41,11 +41,17 @@ def with_codebook(run: Run, estimator: PartMatchingClassifier) -> PartMatchingCl
     return clone(estimator).set_params(codebook=codebook)
 
 
-def segment_together(specimens: Sequence[Specimen], estimators: Sequence[Any]) -> None:
-    """Segment for all these estimators in one pass, so that they share their distance maps."""
+def _label_stages(
+    specimens: Sequence[Specimen], estimators: Sequence[Any]
+) -> dict[Segmenter, list[Step]]:
     layouts = [estimator.layout(specimens) for estimator in estimators]
     segmenters = dict.fromkeys(each.segmenter for each in layouts if each.regions == "parts")
-    prefetch([label_stage(specimens, segmenter) for segmenter in segmenters], "segmenting")
+    return {segmenter: label_stage(specimens, segmenter) for segmenter in segmenters}
+
+
+def segment_together(specimens: Sequence[Specimen], estimators: Sequence[Any]) -> None:
+    """Segment for all these estimators in one pass, so that they share their distance maps."""
+    prefetch([*_label_stages(specimens, estimators).values()], "segmenting")
 
 
 def cosine_gram(blocks: Floats, own: int, scratch: dict[str, Any]) -> Floats:
@@ -59,10 +65,10 @@ def cosine_gram(blocks: Floats, own: int, scratch: dict[str, Any]) -> Floats:
     key = digest(list(parts))
     if key not in scratch:
         scratch.clear()
-        scratch[key] = add_gram(np.zeros((count, count), np.float32), parts)
+        scratch[key] = add_sparse_gram(np.zeros((count, count), np.float32), parts)
     gram = scratch[key].copy()
     if blocks.shape[1] > own:
-        add_gram(gram, blocks[:, own:].reshape(count, -1))
+        add_sparse_gram(gram, blocks[:, own:].reshape(count, -1))
     scale = 1 / np.sqrt(np.maximum(gram.diagonal(), np.finfo(np.float32).tiny))
     gram *= scale
     gram *= scale[:, None]
@@ -129,7 +135,14 @@ class SharedGram(Protocol):
 
     @staticmethod
     def share_work(run: Run, estimators: Sequence[Any]) -> None:
-        segment_together(run.items, estimators)
+        """Segment and code in one pass, so that each bird is cropped and described only once."""
+        labels = _label_stages(run.items, estimators)
+        codebook = np.asarray(with_codebook(run, estimators[0]).codebook)
+        descriptor = estimators[0].descriptor or OpponentSift()
+        stages = [*labels.values(), coding_stage(run.items, descriptor, codebook, [], shared=True)]
+        if Segmenter() in labels:  # the parts' distances cost little while the descriptors are here
+            stages.append(term_stage(run.items, labels[Segmenter()], descriptor))
+        prefetch(stages, "segmenting and coding")
 
     def __call__(self, run: Run, estimator: PartMatchingClassifier) -> Outcome:
         splits = xie_splits(run, self.at_largest)

@@ -5,7 +5,7 @@ from skimage.measure import label as connected_components
 from sklearn.base import clone
 
 from partwhole.core.arrays import Arrays, Bools, Floats
-from partwhole.core.runner import collect, stack, stage
+from partwhole.core.runner import stack, stage
 from partwhole.core.specimen import Specimen
 from partwhole.features.descriptor import OpponentSift
 from partwhole.features.pooling import unit_length
@@ -33,7 +33,7 @@ STRANDED_AREA = 150  # pixels; little more than a part's own disc, so GrabCut ga
 
 def structure(run: Run, estimator: PartMatchingClassifier) -> Outcome:
     """Eqs. 13-16 on every image."""
-    labels = collect(estimator.layout(run.items).mask_stage(run.items), "segmenting")
+    labels = estimator.layout(run.items).mask_stage(run.items)
     terms = part_terms(run.items, labels, OpponentSift())
     arrays = {
         "parts": np.array(run.dataset.part_names),
