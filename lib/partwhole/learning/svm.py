@@ -58,7 +58,7 @@ def _sweep_block(
 def _add_rows(scores: Floats, changes: Floats, gram: Floats, block: Ints) -> None:
     """``scores += changes.T @ gram[block]``. Most changes are zero."""
     starts, places, amounts = sparse_rows(changes.T)
-    add_product(scores, SparseRows(starts, np.uint32(block)[places], amounts), gram)
+    add_product(scores, SparseRows(starts, block.astype(np.uint32)[places], amounts), gram)
 
 
 @compiled
