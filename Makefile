@@ -14,7 +14,7 @@ endif
 NO_DATA := PARTWHOLE_DATA=none PARTWHOLE_RESULTS= PATH="$(CURDIR)/$(BIN):$$PATH"
 
 # Two workers, with one thread each. Each exercise also tries its wrong answers.
-PYTEST := $(NO_DATA) PARTWHOLE_REHEARSE=1 OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2
+PYTEST := $(NO_DATA) PARTWHOLE_REHEARSE="$(CURDIR)/tests/book/answers" OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2
 
 BUILD = $(BIN)/partwhole build . $(if $(RESULTS),--results "$(RESULTS)") $(if $(PAGE),--page "$(PAGE)")
 

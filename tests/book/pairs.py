@@ -16,6 +16,7 @@ from partwhole_book.classroom.readers import KERNEL
 from partwhole_book.exercises import REHEARSE
 
 BOOK = Path(__file__).parents[2] / "book"
+ANSWERS = Path(__file__).resolve().parent / "answers"
 SCRIPTS = sorted(BOOK.glob("*.py"))
 RESCUED = BOOK.parent / "notebooks" / "rescued"
 
@@ -61,7 +62,7 @@ def store(script):
 
 def main(scripts):
     os.environ |= kernel_environment()
-    os.environ |= {"PARTWHOLE_DATA": "none", "PARTWHOLE_RESULTS": "", REHEARSE: "1"}
+    os.environ |= {"PARTWHOLE_DATA": "none", "PARTWHOLE_RESULTS": "", REHEARSE: str(ANSWERS)}
     found = []
     for script in scripts:
         print(script.name, flush=True)

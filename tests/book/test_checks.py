@@ -16,7 +16,7 @@ TABLE = np.array([[0, 0.75, 0.25], [0.5, 0, 0]])
 
 
 def verdict(given, *arguments, compare=expect, **options):
-    @exercise("answer", hint="Think again.", wrong=["answer = 0"])
+    @exercise("answer", hint="Think again.")
     def check(answer):
         compare(answer, *arguments, **options)
 
@@ -125,7 +125,7 @@ def test_a_function_is_tried_on_its_cases(given, kind, said):
     assert got.kind == kind and said in got.message
 
 
-@exercise("factor", hint="Divide.", wrong=["factor = 5"], fair=["factor = 4"])
+@exercise("factor", hint="Divide.")
 def divisor(factor, number):
     demand(number % factor == 0, "It leaves a remainder.")
 
@@ -136,15 +136,15 @@ def test_a_missing_answer_or_cell_is_reported(variables):
 
 
 def test_a_rehearsal_finds_each_kind_of_misjudgement():
-    rehearse(divisor, {"factor": 3, "number": 12})
+    rehearse(divisor, {"factor": 3, "number": 12}, ["factor = 5"], ["factor = 4"])
     for number, culprit in ((8, "the solution"), (6, "factor = 4"), (60, "factor = 5")):
         with pytest.raises(FaultyCheck, match=culprit):
-            rehearse(divisor, {"factor": 3, "number": number})
+            rehearse(divisor, {"factor": 3, "number": number}, ["factor = 5"], ["factor = 4"])
 
 
-def test_an_exercise_must_declare_a_wrong_answer():
+def test_an_exercise_must_be_tried_on_a_wrong_answer():
     with pytest.raises(FaultyCheck, match="at least one"):
-        exercise("x", hint="", wrong=[])(lambda x: None)
+        rehearse(divisor, {"factor": 3, "number": 12}, wrong=[])
 
 
 def test_an_unknown_exercise_is_named():

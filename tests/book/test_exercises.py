@@ -1,6 +1,7 @@
 """Every exercise. The chapters' solutions and wrong answers are tried as nbval runs them."""
 
 import pkgutil
+import tomllib
 from importlib import import_module
 from pathlib import Path
 
@@ -17,6 +18,11 @@ from partwhole_book.exercises import find, judge, rehearse
 BOOK = Path(__file__).parents[2] / "book"
 ASSIGNMENTS = sorted(BOOK.glob("assignments/*.py"))
 SCRIPTS = sorted(BOOK.glob("[0-9]*.py")) + ASSIGNMENTS
+ANSWERS = {
+    f"{path.stem}.{name}": answers
+    for path in Path(__file__).with_name("answers").glob("*.toml")
+    for name, answers in tomllib.loads(path.read_text("utf-8")).items()
+}
 
 
 def stem(path):
@@ -37,7 +43,7 @@ def test_every_check_is_called_once():
         for name, value in vars(import_module(f"{checks.__name__}.{module.name}")).items()
         if isinstance(value, Exercise)
     ]
-    assert sorted(called) == sorted(written)
+    assert sorted(called) == sorted(written) == sorted(ANSWERS)
 
 
 @pytest.mark.parametrize(
@@ -72,7 +78,7 @@ def test_an_assignment_is_unanswered_at_first_and_right_once_solved(script, monk
         variables = {}
         for cell in cells:
             if role(cell) == "C" and solved:
-                rehearse(find(checked_name(cell)), variables)
+                rehearse(find(checked_name(cell)), variables, **ANSWERS[checked_name(cell)])
             elif role(cell) == "C":
                 assert judge(find(checked_name(cell)), variables).kind == "unanswered"
             elif solved or role(cell) != "S":

@@ -2,8 +2,11 @@
 
 import inspect
 import os
+import tomllib
 import traceback
+from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from IPython.display import display
@@ -13,7 +16,8 @@ from partwhole_book import checks
 from partwhole_book.checks._compare import is_blank
 from partwhole_book.checks._exercise import Exercise, FaultyCheck, Unanswered, Wrong
 
-REHEARSE = "PARTWHOLE_REHEARSE"  # if this variable is set, `check` also tests the exercise
+# If this variable names a folder of wrong and fair answers, `check` also tests the exercise.
+REHEARSE = "PARTWHOLE_REHEARSE"
 RIGHT = "**Right.**"
 Variables = dict[str, Any]
 
@@ -80,11 +84,15 @@ def judge(exercise: Exercise, variables: Variables) -> Verdict:
     return Verdict("right", f"{RIGHT} {remark or ''}".strip())
 
 
-def rehearse(exercise: Exercise, solved: Variables) -> None:
+def rehearse(
+    exercise: Exercise, solved: Variables, wrong: Sequence[str], fair: Sequence[str] = ()
+) -> None:
     """Raise unless the solution and the fair answers pass, and each wrong one gets a hint."""
+    if not wrong or isinstance(wrong, str) or isinstance(fair, str):
+        raise FaultyCheck(f"{exercise.check.__name__}: give a list of at least one wrong answer")
     trials = [("# the solution", "right")]
-    trials += [(code, "right") for code in exercise.fair]
-    trials += [(code, "wrong") for code in exercise.wrong]
+    trials += [(code, "right") for code in fair]
+    trials += [(code, "wrong") for code in wrong]
     for code, expected in trials:
         variables = dict(solved)
         exec(code, variables)
@@ -98,7 +106,9 @@ def check(name: str) -> None:
     """Say whether the notebook's answer to this exercise is right, or else give a hint."""
     exercise = find(name)
     variables = inspect.stack(0)[1].frame.f_globals
-    if os.environ.get(REHEARSE):
-        rehearse(exercise, variables)
+    if folder := os.environ.get(REHEARSE):
+        chapter, _, function = name.partition(".")
+        answers = tomllib.loads(Path(folder, f"{chapter}.toml").read_text("utf-8"))
+        rehearse(exercise, variables, **answers[function])
     message = judge(exercise, variables).message
     display({"text/markdown": message, "text/plain": message.replace("**", "")}, raw=True)

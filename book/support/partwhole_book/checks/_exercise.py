@@ -1,7 +1,7 @@
 """What an exercise is, and the ways in which its check can end."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 Check = Callable[..., str | None]
@@ -26,13 +26,11 @@ class FaultyCheck(Exception):
 
 @dataclass(frozen=True)
 class Exercise:
-    """A check, with what is needed to hint at its answer and to test the check itself."""
+    """A check, with the names that the student defines, and a hint."""
 
     check: Check
     answers: tuple[str, ...]
     hint: str
-    wrong: tuple[str, ...]
-    fair: tuple[str, ...]
 
     @property
     def names(self) -> list[str]:
@@ -40,9 +38,7 @@ class Exercise:
         return list(inspect.signature(self.check).parameters)
 
 
-def exercise(
-    *answers: str, hint: str, wrong: Sequence[str], fair: Sequence[str] = ()
-) -> Callable[[Check], Exercise]:
+def exercise(*answers: str, hint: str) -> Callable[[Check], Exercise]:
     """Declare a check. Its parameters are filled from the notebook's variables of the same names.
 
     Parameters
@@ -51,16 +47,12 @@ def exercise(
         The names that the student defines.
     hint : str
         For a wrong answer that the check has nothing more particular to say about.
-    wrong, fair : lists of str
-        Python code that gives answers which the check must refuse, and accept.
     """
 
     def declare(check: Check) -> Exercise:
-        declared = Exercise(check, answers, hint, tuple(wrong), tuple(fair))
+        declared = Exercise(check, answers, hint)
         if not answers or not set(answers) <= set(declared.names):
             raise FaultyCheck(f"{check.__name__}: each answer must be one of its parameters")
-        if not wrong or isinstance(wrong, str) or isinstance(fair, str):
-            raise FaultyCheck(f"{check.__name__}: give a list of at least one wrong answer")
         return declared
 
     return declare

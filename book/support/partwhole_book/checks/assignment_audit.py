@@ -27,7 +27,6 @@ def _verdict(gain: float, margin: float, claimed: float) -> str:
 @exercise(
     "verdict",
     hint="Work out the interval's two ends. Compare them with zero first, and then with the claim.",
-    wrong=["def verdict(gain, margin, claimed): return 'as claimed'"],
 )
 def rule(verdict: Function) -> None:
     cases = [(2, 0.5, 2.2), (2, 0.5, 3), (2, 0.5, 1), (1, 3, 2), (-2, 0.5, 1), (0.5, 0.5, 2)]
@@ -50,7 +49,6 @@ def _table(lines: Ints, truth: Ints, skipped: int = TRAINING) -> list[list[float
     "by_species",
     "refined_score",
     hint="For each split and species, divide the right answers by the test images.",
-    wrong=["refined_score = 100 * np.mean(refined == truth)", "def by_species(x, y): return x"],
 )
 def accuracies(by_species: Function, refined_score: float, records: Records) -> None:
     mistakes = {"You count training images as errors.": lambda x, y: _table(x, y, skipped=-2)}
@@ -59,12 +57,7 @@ def accuracies(by_species: Function, refined_score: float, records: Records) -> 
     expect(refined_score, records["xie.refined"].scores(SIZE).mean(), hint=hint, within=0.051)
 
 
-@exercise(
-    "is_fair",
-    "fair",
-    hint="Look only at where the tables hold -1.",
-    wrong=["def is_fair(a, b, truth, size): return np.array_equal(a == -1, b == -1)"],
-)
+@exercise("is_fair", "fair", hint="Look only at where the tables hold -1.")
 def fairness(is_fair: Function, fair: bool) -> None:
     lopsided = np.array([[-1, -1, 1, 0, 1, 1, 0], LINES[1]])
     other_answers = np.where(LINES == TRAINING, TRAINING, 1)
@@ -87,7 +80,6 @@ def _interval(values: Floats, ddof: int = 1) -> tuple[float, float]:
     "over_splits",
     "over_species",
     hint="The margin is t times the sample deviation, over the root of n.",
-    wrong=["over_splits = over_species", "def interval(x): return np.mean(x), np.std(x)"],
 )
 def intervals(interval: Function, over_splits: Any, over_species: Any, records: Records) -> None:
     mistakes = {
@@ -112,7 +104,6 @@ def _exact_p(values: Floats) -> float:
 @exercise(
     "sign_flip",
     hint="Draw a table of signs, with a row for each trial and a column for each value.",
-    wrong=["def sign_flip(x, rng): return np.mean(rng.choice([-1, 1], (9999, len(x))) @ x > 9)"],
 )
 def signs(sign_flip: Function) -> None:
     samples = ([3.0, -1, 4, 1, -5, 9, 2, 6], [2.0, 7, -1, -8, 2, 8], [1.0, 2, 4])
@@ -121,21 +112,13 @@ def signs(sign_flip: Function) -> None:
     expect_function(sign_flip, lambda values, _: _exact_p(values), cases, mistakes, within=0.02)
 
 
-@exercise(
-    "finding",
-    hint="The claimed gain is the difference between the paper's two accuracies.",
-    wrong=["finding = 'refuted'"],
-)
+@exercise("finding", hint="The claimed gain is the difference between the paper's two accuracies.")
 def judgement(finding: str, records: Records, paper_naive: float, paper_refined: float) -> None:
     gain = difference(records["xie.refined"], records["xie.naive"], SIZE)
     expect(finding, _verdict(*gain, paper_refined - paper_naive))
 
 
-@exercise(
-    "explained",
-    hint="Divide one gain over the baseline by the other.",
-    wrong=["explained = middle / high", "explained = 100 * explained"],
-)
+@exercise("explained", hint="Divide one gain over the baseline by the other.")
 def control(explained: float, records: Records) -> None:
     names = ("xie.baseline", "xie.control.voronoi", "xie.refined")
     low, middle, high = (records[name].scores(SIZE).mean() for name in names)

@@ -32,7 +32,6 @@ def _cells(places: Floats, points: Floats) -> Ints:
 @exercise(
     "nearest_part",
     hint="Make a table of distances, with a row for each place and a column for each part.",
-    wrong=["def nearest_part(x, p): return np.linalg.norm(x[:, None] - p, axis=2).argmin(1)"],
 )
 def cells(nearest_part: Function) -> None:
     mistakes = {
@@ -47,22 +46,14 @@ def _counted(words: Ints, regions: Ints, region_count: int, word_count: int) -> 
     return np.eye(region_count)[regions].T @ np.eye(word_count)[words]
 
 
-@exercise(
-    "count_words",
-    hint="Start from a table of zeros, and add one for each place.",
-    wrong=["def count_words(words, regions, rows, columns): return np.zeros((rows, columns))"],
-)
+@exercise("count_words", hint="Start from a table of zeros, and add one for each place.")
 def counts(count_words: Function) -> None:
     once = "No entry exceeds 1. With an array as its index, `+=` adds only once: see `np.add.at`."
     cases = [(np.array([0, 2, 2, 1, 2, 0]), np.array([0, 0, 0, 2, 2, 0]), 4, 5)]
     expect_function(count_words, _counted, cases, {once: lambda *case: _counted(*case) > 0})
 
 
-@exercise(
-    "to_vector",
-    hint="Divide each row by its own length, unless that is zero.",
-    wrong=["def to_vector(table): return table.ravel() / np.linalg.norm(table)"],
-)
+@exercise("to_vector", hint="Divide each row by its own length, unless that is zero.")
 def votes(to_vector: Function) -> None:
     mistakes = {
         "That scales the whole vector. Scale each row.": lambda t: t.ravel() / np.linalg.norm(t),
@@ -82,7 +73,6 @@ def _grid(places: Floats, box: Floats, side: int) -> Ints:
 @exercise(
     "grid_cell",
     hint="Subtract the box's corner, divide by a cell's size, and round down. Mind the far edges.",
-    wrong=["def grid_cell(x, box, n): return ((x - box[:2]) / box[2:] * n).astype(int) @ [n, 1]"],
 )
 def grid(grid_cell: Function) -> None:
     box = np.array([10.0, 30, 40, 80])
@@ -110,15 +100,7 @@ def _tried(function: Function, points: Floats, *more: Any) -> Floats:
     return np.asarray(result)
 
 
-@exercise(
-    "renamed",
-    hint="See `rng.permutation`.",
-    wrong=[
-        "def renamed(points, rng): return points[::-1]",
-        "def renamed(points, rng): return rng.permuted(points, axis=0)",
-        "def renamed(points, rng): rng.shuffle(points); return points",
-    ],
-)
+@exercise("renamed", hint="See `rng.permutation`.")
 def shuffling(renamed: Function) -> None:
     rng = np.random.default_rng(0)
     results = [_tried(renamed, POINTS, rng) for _ in range(10)]
@@ -139,10 +121,7 @@ def _scores(birds: list[WordedBird], accuracies: Function, side: int | None = No
 
 
 @exercise(
-    "prediction",
-    "scores",
-    hint="For each bird: its regions, then `count_words`, then `to_vector`.",
-    wrong=["prediction = 'shuffled'", "scores = scores | {'shuffled': scores['parts']}"],
+    "prediction", "scores", hint="For each bird: its regions, then `count_words`, then `to_vector`."
 )
 def experiment(
     prediction: str, scores: Mapping[str, Floats], birds: list[WordedBird], accuracies: Function
@@ -161,11 +140,7 @@ def experiment(
     expect(prediction, max(means, key=means.__getitem__), hint=hint)
 
 
-@exercise(
-    "paired",
-    hint="Subtract first, split by split. Then take the mean and the deviation.",
-    wrong=["def paired(a, b): return np.mean(a - b), np.std(a - b)"],
-)
+@exercise("paired", hint="Subtract first, split by split. Then take the mean and the deviation.")
 def pairing(paired: Function) -> None:
     mistakes = {
         "NumPy divides by n unless you pass `ddof=1`.": lambda a, b: ((a - b).mean(), (a - b).std())
@@ -175,14 +150,7 @@ def pairing(paired: Function) -> None:
 
 
 @exercise(
-    "jittered",
-    "careless",
-    hint="`careless` is four mean accuracies, in the order of the shares.",
-    wrong=[
-        "def jittered(points, box, share, rng): return points + rng.normal(0, share, points.shape)",
-        "def jittered(points, box, share, rng): return points + rng.normal(0, share * box[3], 2)",
-        "careless = careless[::-1]",
-    ],
+    "jittered", "careless", hint="`careless` is four mean accuracies, in the order of the shares."
 )
 def jitter(
     jittered: Function, careless: Floats, birds: list[WordedBird], accuracies: Function

@@ -29,7 +29,6 @@ def _windows(image: Pixels, size: int, step: int) -> Pixels:
 @exercise(
     "cut_patches",
     hint="List the rows and the columns at which a patch starts, and slice the image at each pair.",
-    wrong=["def cut_patches(image, size, step): return image[:size, :size]"],
 )
 def patches(cut_patches: Function) -> None:
     mistakes = {
@@ -52,7 +51,6 @@ def _described(patches: Pixels, weight: float = 5, axes: tuple[int, int] = (0, 1
 @exercise(
     "describe",
     hint="Average over axes 1 and 2, which run over a patch's pixels. `np.diff` gives differences.",
-    wrong=["def describe(patches): return patches.mean(axis=(1, 2))"],
 )
 def descriptors(describe: Function) -> None:
     mistakes: dict[str, Function] = {
@@ -80,7 +78,6 @@ def _moved(descriptors: Floats, codebook: Floats, unused: float | None = None) -
     "nearest_word",
     "improve",
     hint="In `improve`, each word in use becomes the mean of the descriptors nearest to it.",
-    wrong=["def improve(x, codebook): return codebook", "def nearest_word(x, c): return x[:, 0]"],
 )
 def k_means(nearest_word: Function, improve: Function) -> None:
     rng = np.random.default_rng(0)
@@ -100,11 +97,7 @@ def _bag(word_map: Ints, count: int) -> Floats:
     return np.eye(count)[word_map].mean(axis=(0, 1))
 
 
-@exercise(
-    "bag_of",
-    hint="Count each word from 0 to `count - 1`, even those that do not occur.",
-    wrong=["def bag_of(word_map, count): return np.bincount(word_map.ravel()) / word_map.size"],
-)
+@exercise("bag_of", hint="Count each word from 0 to `count - 1`, even those that do not occur.")
 def bags(bag_of: Function) -> None:
     mistakes = {
         "Those are counts. Divide by the number of patches.": lambda m, n: _bag(m, n) * m.size,
@@ -121,7 +114,6 @@ def _ridge(bags: Floats, labels: Ints, penalty: float) -> Floats:
 @exercise(
     "fit_weights",
     hint="The gradient is linear in W. Gather its terms in W, and use `np.linalg.solve`.",
-    wrong=["def fit_weights(bags, labels, penalty): return bags.T @ np.eye(3)[labels]"],
 )
 def weights(fit_weights: Function) -> None:
     rng = np.random.default_rng(0)
@@ -137,11 +129,7 @@ def _class_mean(truth: Ints, predicted: Ints) -> float:
     return 100 * recall_score(truth, predicted, labels=np.unique(truth), average="macro")
 
 
-@exercise(
-    "class_mean",
-    hint="Score each class on its own images, and then average those scores.",
-    wrong=["def class_mean(truth, predicted): return 100 * np.mean(truth == predicted)"],
-)
+@exercise("class_mean", hint="Score each class on its own images, and then average those scores.")
 def scoring(class_mean: Function) -> None:
     cases = [
         (np.array([0, 0, 0, 0, 1]), np.array([0, 0, 0, 1, 0])),
@@ -173,13 +161,6 @@ def _word_maps(classify: Function, train: list[Pixels], labels: Ints, new: Any) 
     "classify",
     "score",
     hint="Learn the codebook, pool each known image, fit the weights, and score the new images.",
-    wrong=[
-        "score = score - 10",
-        "def classify(train, labels, new, pool=None): return np.zeros(len(new), int)",
-        "def classify(train, labels, new, pool=bag_of, honest=classify):\n"
-        "    guessed = honest(train, labels, new, pool)\n"
-        "    return honest([*train, *new], np.append(labels, guessed), new, pool)",
-    ],
 )
 def classifier(
     classify: Function,
@@ -208,8 +189,6 @@ def classifier(
     "prediction",
     "with_bags",
     hint="Train on `drawn_train`, and compare the answers with `drawn_test_labels`.",
-    wrong=["prediction = 'near perfect'", "with_bags = 100"],
-    fair=["prediction = 'chance'"],
 )
 def blindness(prediction: str, with_bags: float) -> None:
     expect(with_bags, 100 / 3, within=25)
@@ -227,7 +206,6 @@ def _quarters(word_map: Ints, count: int, order: tuple[int, ...] = (0, 1, 2, 3))
     "quarter_bags",
     "with_quarters",
     hint="Cut at `rows // 2` and `columns // 2`, and make a bag of each quarter.",
-    wrong=["quarter_bags = bag_of", "with_quarters = with_bags"],
 )
 def quarters(quarter_bags: Function, with_quarters: float) -> None:
     mistakes = {"Reading order has the top right second.": partial(_quarters, order=(0, 2, 1, 3))}

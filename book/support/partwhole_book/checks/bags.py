@@ -7,12 +7,7 @@ from partwhole.ommer.patches import patch_histograms
 from partwhole_book.checks import exercise, expect, expect_function
 
 
-@exercise(
-    "share",
-    hint="Find both squared distances, divide them by T, and apply eqs. 5 and 6.",
-    wrong=["share = 0.622", "share = 0.269", "share = 0.5"],
-    fair=["share = 0.731"],
-)
+@exercise("share", hint="Find both squared distances, divide them by T, and apply eqs. 5 and 6.")
 def two_words(share: float) -> None:
     right = 1 / (1 + np.exp(-1))
     mistakes = {
@@ -23,14 +18,7 @@ def two_words(share: float) -> None:
     expect(share, right, mistakes)
 
 
-@exercise(
-    "unite",
-    hint="Undo each bag's division by its number of patches, and add.",
-    wrong=[
-        "def unite(g, m, h, n): return (g + h) / 2",
-        "def unite(g, m, h, n): return m * g + n * h",
-    ],
-)
+@exercise("unite", hint="Undo each bag's division by its number of patches, and add.")
 def union(unite: object) -> str:
     first, second = np.array([0.2, 0.8]), np.array([0.6, 0.4])
     expect_function(
@@ -48,11 +36,6 @@ def union(unite: object) -> str:
 @exercise(
     "as_layer",
     hint="Expand the squared distance, and see which term cancels. Return the vector first.",
-    wrong=[
-        "def as_layer(word, T): return word / T, -(word @ word) / T",
-        "def as_layer(word, T): return 2 * word / T, 0",
-    ],
-    fair=["def as_layer(word, T): return [word * 2 / T, -np.sum(word**2) / T]"],
 )
 def attention(as_layer: object) -> None:
     expect_function(
@@ -67,13 +50,7 @@ def attention(as_layer: object) -> None:
     )
 
 
-@exercise(
-    "prediction",
-    "negative",
-    hint="Call `patch_histograms` on the negative image.",
-    wrong=["prediction = 'orientation'", "negative = features"],
-    fair=["prediction = 'Colour'"],
-)
+@exercise("prediction", "negative", hint="Call `patch_histograms` on the negative image.")
 def negative_image(prediction: str, negative: Floats, image: Pixels) -> None:
     expect(negative, patch_histograms(255 - image))
     hint = "Compare the first 32 columns, and then the last 8. What happens to a gradient?"

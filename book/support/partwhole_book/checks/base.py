@@ -9,8 +9,6 @@ from partwhole_book.checks import exercise, expect, expect_function
 @exercise(
     "needed",
     hint="Find the first curve's saliency by eq. 8, and solve eq. 8 for the second's length.",
-    wrong=["needed = 30", "needed = 22.5"],
-    fair=["needed = 40"],
 )
 def equal_saliency(needed: float) -> None:
     mistakes = {
@@ -23,10 +21,6 @@ def equal_saliency(needed: float) -> None:
 @exercise(
     "largest_ratio",
     hint="Write the determinant and the trace with the eigenvalues, and solve R = 0 for r.",
-    wrong=[
-        "def largest_ratio(k): return (1 - 2 * k - (1 - 4 * k) ** 0.5) / (2 * k)",
-        "def largest_ratio(k): return 1 / k",
-    ],
 )
 def harris_constant(largest_ratio: object) -> str:
     def roots(kappa: float) -> np.ndarray:
@@ -44,8 +38,6 @@ def harris_constant(largest_ratio: object) -> str:
     "factor",
     "dimmed",
     hint="Follow the factor of a half through the gradients, through S, and into R.",
-    wrong=["factor = 0.25", "factor = 0.5", "dimmed = R"],
-    fair=["factor = 0.0625"],
 )
 def contrast(factor: float, dimmed: Floats, R: Floats) -> None:
     expect(dimmed, R / 16, hint="Call `harris` on `square / 2`, with the same scale.")
@@ -60,7 +52,6 @@ def contrast(factor: float, dimmed: Floats, R: Floats) -> None:
 @exercise(
     "overlap",
     hint="Join the arrays into one, and compare its length with that of its unique entries.",
-    wrong=["def overlap(a): return len(np.unique(np.concatenate(a))) / len(np.concatenate(a))"],
 )
 def nested_copies(overlap: object) -> None:
     def ratio(leaves: list[Floats]) -> float:

@@ -9,11 +9,6 @@ from partwhole_book.checks import exercise, expect, expect_function
 @exercise(
     "two_weights",
     hint="Drop a perpendicular on the line through the words. The weights must sum to one.",
-    wrong=["two_weights = [0, 1]", "two_weights = [1.25, -0.25]"],
-    fair=[
-        "two_weights = (-1 / 4, 5 / 4)",
-        "two_weights = llc(np.array([5, 1]), 4 * np.tri(2, k=-1), 2)",
-    ],
 )
 def code(two_weights: Floats) -> None:
     mistakes = {
@@ -26,8 +21,6 @@ def code(two_weights: Floats) -> None:
 @exercise(
     "from_sixteenths",
     hint="Each patch is in one small cell. Where is a word's strongest response of all?",
-    wrong=["def from_sixteenths(cells): return cells.mean(axis=0)"],
-    fair=["def from_sixteenths(cells): return [max(column) for column in cells.T]"],
 )
 def upper_levels(from_sixteenths: object) -> None:
     expect_function(
@@ -44,8 +37,6 @@ def upper_levels(from_sixteenths: object) -> None:
 @exercise(
     "lone_score",
     hint="Write the score in terms of alpha and r, and put it in the condition on alpha.",
-    wrong=["def lone_score(C, r): return 1", "def lone_score(C, r): return 2 * C / (1 + 2 * C)"],
-    fair=["def lone_score(C, r): return 1 - 1 / (1 + 2 * C * r * r)"],
 )
 def scale(lone_score: object) -> None:
     mistakes = {
@@ -61,12 +52,7 @@ def scale(lone_score: object) -> None:
     )
 
 
-@exercise(
-    "prediction",
-    "negative",
-    hint="Call `sift` on `1 - disc`, at the same centre as before.",
-    wrong=["prediction = 'same'", "negative = described"],
-)
+@exercise("prediction", "negative", hint="Call `sift` on `1 - disc`, at the same centre as before.")
 def inversion(prediction: str, negative: Floats, described: Floats) -> None:
     turned = np.roll(described.reshape(16, 8), 4, axis=1).ravel()
     expect(negative, turned, {"That is the bright disc's descriptor.": described})

@@ -12,19 +12,13 @@ from partwhole_book.checks import exercise, expect, expect_function
     "plain_width",
     "close_width",
     hint="Take the head's share of the look's width, and multiply by the patches across.",
-    wrong=["plain_width = 22 * 40 / 400", "close_width = 8"],
-    fair=["plain_width = 1.76"],
 )
 def head_size(plain_width: float, close_width: float) -> None:
     expect(plain_width, 22 * 40 / 500, {"The 22 patches span the longer side.": 2.2})
     expect(close_width, 4.0, {"The close look has 8 patches across, not 16.": 8.0})
 
 
-@exercise(
-    "cost",
-    hint="Count each look's patches, and divide by those of a look at 224.",
-    wrong=["def cost(sides): return sum(sides) / 224"],
-)
+@exercise("cost", hint="Count each look's patches, and divide by those of a look at 224.")
 def price(cost: object) -> None:
     mistakes = {"The patches fill an area.": lambda sides: sum(sides) / 224}
     cases = [([112, 224, 112],), ([490],)]
@@ -32,10 +26,7 @@ def price(cost: object) -> None:
 
 
 @exercise(
-    "prediction",
-    "no_cat",
-    hint="Call `probe` on the look. It gives a row for each of `names`.",
-    wrong=["prediction = 'higher'", "no_cat = maps[names.index('nose')]"],
+    "prediction", "no_cat", hint="Call `probe` on the look. It gives a row for each of `names`."
 )
 def no_cat(
     prediction: str, no_cat: Floats, probe: Probe, motorcycle: View, names: Sequence[str]
@@ -45,9 +36,7 @@ def no_cat(
 
 
 @exercise(
-    "spared",
-    hint="How many per cent were wrong before, and how many of those are now right?",
-    wrong=["def spared(before, after): return (after - before) / before"],
+    "spared", hint="How many per cent were wrong before, and how many of those are now right?"
 )
 def mistakes_spared(spared: object) -> None:
     mistakes = {"Divide by the mistakes, not by the right answers.": lambda a, b: (b - a) / a}

@@ -7,13 +7,7 @@ from scipy.special import ellipe
 from partwhole_book.checks import exercise, expect, expect_function
 
 
-@exercise(
-    "square",
-    "kept_whole",
-    hint="Put the area and the perimeter of a unit square in eq. 2.",
-    wrong=["square = 0.285", "square = np.pi", "kept_whole = 'yes'"],
-    fair=["square = 0.785; kept_whole = 'no'"],
-)
+@exercise("square", "kept_whole", hint="Put the area and the perimeter of a unit square in eq. 2.")
 def a_square(square: float, kept_whole: bool) -> None:
     mistakes = {
         "That is the simplicity of eq. 3. The circularity is eq. 2.": np.pi / 4 - 0.5,
@@ -31,8 +25,6 @@ def _segment_zeta(t: float) -> float:
     "arc_zeta",
     "valley",
     hint="The area is a sector less a triangle. The length is the arc's and the chord's.",
-    wrong=["def arc_zeta(t): return 2 * np.pi * (t - np.sin(t)) / t**2", "valley = 1.98"],
-    fair=["valley = 113.3"],
 )
 def the_valley(arc_zeta: object, valley: float) -> None:
     expect_function(
@@ -58,7 +50,6 @@ def the_valley(arc_zeta: object, valley: float) -> None:
     "longest_dash",
     "order_matters",
     hint="Only the clause on the gap can fail. A union's length includes its bridge.",
-    wrong=["longest_dash = 90", "longest_dash = 140", "order_matters = 'no'"],
 )
 def dashes(longest_dash: float, order_matters: bool) -> None:
     mistakes = {
@@ -69,13 +60,7 @@ def dashes(longest_dash: float, order_matters: bool) -> None:
     expect(order_matters, True, hint="What happens to a head that finds no partner?")
 
 
-@exercise(
-    "prediction",
-    "squashed",
-    hint="Call `simplicity` on the squashed circle.",
-    wrong=["prediction = 'whole'", "squashed = 0.841"],
-    fair=["squashed = 0.34"],
-)
+@exercise("prediction", "squashed", hint="Call `simplicity` on the squashed circle.")
 def a_wheel(prediction: str, squashed: float) -> None:
     perimeter = 4 * ellipe(1 - 0.5**2)
     circularity = 4 * np.pi * (np.pi / 2) / perimeter**2

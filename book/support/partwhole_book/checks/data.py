@@ -13,8 +13,6 @@ GIANT = 400  # images in a class
     "lazy_overall",
     "lazy_mean",
     hint="Count the right answers among the test images. Then score each class by itself.",
-    wrong=["lazy_overall = 100 * 798 / 9144", "lazy_overall = 13.1", "lazy_mean = 100 / 101"],
-    fair=["lazy_overall = 12.6; lazy_mean = 0.98"],
 )
 def lazy(lazy_overall: float, lazy_mean: float) -> None:
     mistakes = {
@@ -26,13 +24,7 @@ def lazy(lazy_overall: float, lazy_mean: float) -> None:
 
 
 @exercise(
-    "noise",
-    hint="Find the variance of one class's accuracy. Variances of independent terms add.",
-    wrong=[
-        "def noise(counts): return 100 * np.sqrt(0.25 / counts.sum())",
-        "def noise(counts): return 100 * np.sqrt(0.25 / counts).mean()",
-    ],
-    fair=["def noise(counts): return 50 * np.sqrt(np.mean(1 / counts) / len(counts))"],
+    "noise", hint="Find the variance of one class's accuracy. Variances of independent terms add."
 )
 def small_classes(noise: object) -> None:
     expect_function(
@@ -51,9 +43,7 @@ def small_classes(noise: object) -> None:
 
 
 @exercise(
-    "narrowing",
-    hint="Write the variance of a difference with its covariance term, and without.",
-    wrong=["def narrowing(rho): return 1 - rho", "def narrowing(rho): return (1 + rho) ** 0.5"],
+    "narrowing", hint="Write the variance of a difference with its covariance term, and without."
 )
 def pairing(narrowing: object) -> None:
     expect_function(
@@ -72,8 +62,6 @@ def pairing(narrowing: object) -> None:
     "small_overall",
     "small_mean",
     hint="Keep the images that are tested and whose class has at most 400 images.",
-    wrong=["prediction = 'class mean'", "small_overall = bag.overall(30)[0]"],
-    fair=["small_mean = round(small_mean, 1)"],
 )
 def without_giants(
     prediction: str, small_overall: float, small_mean: float, predicted: Ints, labels: Ints

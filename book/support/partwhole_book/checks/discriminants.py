@@ -14,8 +14,6 @@ from partwhole_book.checks import answered, demand, exercise, expect, expect_fun
     "direction",
     "evidence",
     hint="Write down the gap between the means and the covariance matrix, and solve.",
-    wrong=["direction = (2, 1)", "direction = (1, 0.25)", "evidence = -1"],
-    fair=["direction = (2, 0.5); evidence = 1"],
 )
 def by_hand(direction: Floats, evidence: float) -> None:
     mistakes = {
@@ -30,8 +28,6 @@ def by_hand(direction: Floats, evidence: float) -> None:
 @exercise(
     "lift",
     hint="Expand the square, and write each term as a function of x times the same one of x'.",
-    wrong=["def lift(x): return [1, 2 * x, x**2]", "def lift(x): return [1, x, x**2]"],
-    fair=["def lift(x): return (x * x, x, x, 1)"],
 )
 def lifting(lift: Callable[[float], Floats]) -> None:
     def inner_product(x: float, other: float) -> float:
@@ -61,14 +57,7 @@ def _opinions(above_diagonal: list[float]) -> Floats:
     return upper + np.tril(1 - upper.T, -1)
 
 
-@exercise(
-    "best_class",
-    hint="Look at the right side of the coupling equation.",
-    wrong=[
-        "def best_class(r): return r.sum(axis=0).argmax()",
-        "def best_class(r): return (r > 0.5).sum(axis=1).argmax()",
-    ],
-)
+@exercise("best_class", hint="Look at the right side of the coupling equation.")
 def winner(best_class: object) -> None:
     # In the first case, class 0 wins both its duels narrowly and is still not the most probable.
     cases = [[0.55, 0.55, 0.99], [0.8, 0.7, 0.6], [0.4, 0.1, 0.3]]
@@ -89,8 +78,6 @@ def winner(best_class: object) -> None:
     "prediction",
     "far",
     hint="Pass both points to `duel` as the rows of one array, with a ridge of 0.5.",
-    wrong=["prediction = 'opposite'", "far = (0, 0)"],
-    fair=["far = tuple(far.round(2))"],
 )
 def far_away(prediction: str, far: Floats, pair: Floats, targets: Floats) -> None:
     model = fit_discriminants(pair, (targets < 0).astype(int), ridge=0.5)

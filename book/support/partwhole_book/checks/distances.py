@@ -14,8 +14,6 @@ _AGREEMENT = 0.98  # of the pixels; rounding may break ties either way
     "last_level",
     "last_basin",
     hint="After each merge, list the borders that are left, and take the weakest.",
-    wrong=["last_level = 0.525", "last_level = 0.2", "last_basin = 'D'"],
-    fair=["last_basin = 'c'", "last_level = max(merge_levels(strengths | {'BD': 0.15}).values())"],
 )
 def merging(last_level: float, last_basin: str) -> None:
     mistakes = {
@@ -26,12 +24,7 @@ def merging(last_level: float, last_basin: str) -> None:
     expect(last_basin, "C", hint="Which basin does the second merge take in?")
 
 
-@exercise(
-    "h",
-    hint="Count the extra steps of the detour, and set their cost equal to the wall's.",
-    wrong=["h = 50", "h = 30"],
-    fair=["h = 25", "h = 25.0"],
-)
+@exercise("h", hint="Count the extra steps of the detour, and set their cost equal to the wall's.")
 def wall(h: float) -> None:
     mistakes = {
         "The detour must also come back from the gap's row.": 50.0,
@@ -41,9 +34,7 @@ def wall(h: float) -> None:
 
 
 @exercise(
-    "asymmetry",
-    hint="Take any path, and list the pixels that it pays for in each direction.",
-    wrong=["def asymmetry(u_a, u_b): return u_a - u_b", "def asymmetry(u_a, u_b): return 0"],
+    "asymmetry", hint="Take any path, and list the pixels that it pays for in each direction."
 )
 def direction(asymmetry: object) -> None:
     mistakes = {
@@ -57,11 +48,6 @@ def direction(asymmetry: object) -> None:
     "prediction",
     "noisy_nearest",
     hint="Call `distance_maps` on the new map, and take the `argmin` over the parts.",
-    wrong=[
-        "prediction = 'same'",
-        "noisy_nearest = distances.argmin(axis=0)",
-        "noisy_nearest = noisy_nearest + 1",
-    ],
 )
 def floor(prediction: str, noisy_nearest: Ints, U: Floats, frame: Frame) -> None:
     given = np.asarray(noisy_nearest)

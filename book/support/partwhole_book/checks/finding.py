@@ -12,8 +12,6 @@ from partwhole_book.checks import exercise, expect, expect_function
     "column",
     "lesser",
     hint="Least squares answers with the mean, of the coordinates or of the maps.",
-    wrong=["column = 10", "column = 50", "lesser = 0.25", "lesser = 1 / 3", "lesser = 0.25**4"],
-    fair=["lesser = 0.0123", "lesser = 0.012"],
 )
 def three_to_one(column: float, lesser: float) -> None:
     places = {
@@ -30,9 +28,7 @@ def three_to_one(column: float, lesser: float) -> None:
 
 
 @exercise(
-    "narrowed",
-    hint="Write the Gaussian as an exponential, and move the power into its exponent.",
-    wrong=["def narrowed(s, n): return s / n"],
+    "narrowed", hint="Write the Gaussian as an exponential, and move the power into its exponent."
 )
 def narrowing(narrowed: object) -> None:
     mistakes = {"It is the variance that is divided by n.": lambda s, n: s / n}
@@ -40,10 +36,7 @@ def narrowing(narrowed: object) -> None:
 
 
 @exercise(
-    "hardest",
-    hint="Take `np.nanmedian` down each column. A plain median is NaN if any entry is.",
-    wrong=["hardest = 'beak'", "hardest = medians.argmin()"],
-    fair=["hardest = medians.argmax()", "hardest = hardest.upper()"],
+    "hardest", hint="Take `np.nanmedian` down each column. A plain median is NaN if any entry is."
 )
 def hardest_part(hardest: str | int, misses: Floats, titles: Sequence[str]) -> None:
     medians = np.nanmedian(misses, axis=0)
@@ -55,7 +48,6 @@ def hardest_part(hardest: str | int, misses: Floats, titles: Sequence[str]) -> N
     "prediction",
     "far_out",
     hint="Call `to_map` on an array with one row and one column, as for `no_hint`.",
-    wrong=["prediction = 'one spot'", "far_out = to_map(np.float32([[1.5]]))"],
 )
 def far_from_training(prediction: str, far_out: Floats, maps: Floats) -> None:
     expect(far_out, maps.mean(axis=0))

@@ -8,12 +8,7 @@ from partwhole_book.checks import exercise, expect, expect_function
 ROOT_TWO = np.sqrt(2)
 
 
-@exercise(
-    "by_hand",
-    hint="Find z for each descriptor, and use the two sums for one word.",
-    wrong=["by_hand = (0, 6)", "by_hand = (0, 2.121)", "by_hand = (0, 5.657)"],
-    fair=["by_hand = (0, 4.243)", "by_hand = [0, 4.24]"],
-)
+@exercise("by_hand", hint="Find z for each descriptor, and use the two sums for one word.")
 def wide_region(by_hand: object) -> None:
     mistakes = {
         "That is the plain gradient. Divide v by the root of its variance, 2.": (0.0, 6.0),
@@ -23,11 +18,7 @@ def wide_region(by_hand: object) -> None:
     expect(by_hand, (0.0, 6 / ROOT_TWO), mistakes)
 
 
-@exercise(
-    "expected",
-    hint="Return a pair. You need the mean of x, and the mean of its square.",
-    wrong=["def expected(b, s): return b, (s**2 - 1) / 2**0.5"],
-)
+@exercise("expected", hint="Return a pair. You need the mean of x, and the mean of its square.")
 def expected_pull(expected: object) -> None:
     mistakes = {
         "The mean of a square is more than the variance.": lambda b, s: (b, (s**2 - 1) / ROOT_TWO),
@@ -41,12 +32,7 @@ def expected_pull(expected: object) -> None:
     )
 
 
-@exercise(
-    "union",
-    hint="Split the sums over m into those over each region.",
-    wrong=["union = np.maximum", "def union(first, second): return (first + second) / 2"],
-    fair=["union = np.add"],
-)
+@exercise("union", hint="Split the sums over m into those over each region.")
 def groups(union: object) -> None:
     mistakes = {
         "That is max pooling. A Fisher vector is a sum.": lambda f, g: np.maximum(f, g),
@@ -59,7 +45,6 @@ def groups(union: object) -> None:
     "factor",
     "doubled",
     hint="Pool again with `2 * weights[None]`, and pass the result to `normalise`.",
-    wrong=["factor = 2", "factor = 1.414", "doubled = 2 * f"],
 )
 def twice(factor: float, doubled: Floats, f: Floats, f_hat: Floats) -> None:
     expect(doubled, f_hat, {"That is the raw vector. Normalise it.": 2 * f})

@@ -9,10 +9,7 @@ from partwhole_book.checks import demand, exercise, expect, expect_function
 
 
 @exercise(
-    "tipping_price",
-    hint="Compare what pixel 2 saves in colour with what the new borders cost.",
-    wrong=["tipping_price = 1", "tipping_price = 1 / 3"],
-    fair=["tipping_price = 0.5"],
+    "tipping_price", hint="Compare what pixel 2 saves in colour with what the new borders cost."
 )
 def tipping(tipping_price: float) -> None:
     mistakes = {
@@ -25,8 +22,6 @@ def tipping(tipping_price: float) -> None:
 @exercise(
     "box_overlap",
     hint="One shape lies inside the other. Which is the intersection, and which the union?",
-    wrong=["box_overlap = 4 / np.pi", "box_overlap = 1"],
-    fair=["box_overlap = 0.785", "box_overlap = 0.79"],
 )
 def ellipse(box_overlap: float) -> None:
     mistakes = {
@@ -36,11 +31,7 @@ def ellipse(box_overlap: float) -> None:
     expect(box_overlap, np.pi / 4, mistakes, within=0.006)
 
 
-@exercise(
-    "thinnest",
-    hint="Weigh what one row of the leg saves against what its borders cost.",
-    wrong=["def thinnest(saving, price): return price / saving"],
-)
+@exercise("thinnest", hint="Weigh what one row of the leg saves against what its borders cost.")
 def leg(thinnest: object) -> None:
     mistakes = {
         "A leg has a border on each side.": lambda saving, price: price / saving,
@@ -54,7 +45,6 @@ def leg(thinnest: object) -> None:
     "prediction",
     "blind_mask",
     hint="Crop `blind` with `crop_to_box`, and give the result to `infer_foreground`.",
-    wrong=["prediction = 'bird'", "blind_mask = true_mask(300)", "blind_mask = blind_mask & False"],
 )
 def noise(prediction: str, blind_mask: Bools, blind: Specimen) -> None:
     frame = crop_to_box(blind)

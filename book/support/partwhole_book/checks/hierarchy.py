@@ -14,8 +14,6 @@ from partwhole_book.checks import demand, exercise, expect, expect_function
 @exercise(
     "maxima",
     hint="Write down the scores along each of the three paths, and mark the peaks of each.",
-    wrong=["maxima = {3}", "maxima = {2, 7}", "maxima = {2}"],
-    fair=["maxima = [7, 3, 2]"],
 )
 def maxima_by_hand(maxima: object) -> None:
     tree = Tree({1: 0.2, 2: 0.9, 4: 0.1, 3: 0.6, 7: 0.4}, [(1, 2), (3, 4)])
@@ -28,12 +26,7 @@ def maxima_by_hand(maxima: object) -> None:
     expect(maxima, set(tree.local_maxima()), mistakes)
 
 
-@exercise(
-    "cost",
-    hint="Count the first round's pairs. In each later round, which pairs are new?",
-    wrong=["def cost(n): return n * (n - 1) // 2", "def cost(n): return (n**3 - n) // 6"],
-    fair=["def cost(n): return n * (n - 1) / 2 + sum(range(n - 1))"],
-)
+@exercise("cost", hint="Count the first round's pairs. In each later round, which pairs are new?")
 def cost_of_a_tree(cost: object) -> None:
     mistakes = {
         "That is the first round. Each new node must be tried too.": lambda n: comb(n, 2),
@@ -53,10 +46,6 @@ def _shares_in_a_chain(count: int) -> Floats:
 @exercise(
     "root_shares",
     hint="Count the merges that each leaf passes through. The shares must sum to one.",
-    wrong=[
-        "def root_shares(n): return [1 / n] * n",
-        "def root_shares(n): return 0.5 ** np.arange(n, 0, -1)",
-    ],
 )
 def root_of_a_chain(root_shares: object) -> None:
     mistakes = {
@@ -71,8 +60,6 @@ def root_of_a_chain(root_shares: object) -> None:
     "still_a_chain",
     "contested",
     hint="Give `grow` a score that takes `np.maximum` of the motorcycle's posterior and `rival`.",
-    wrong=["still_a_chain = 'yes'", "contested = by_hand", "contested = grow(four_leaves, rival)"],
-    fair=["still_a_chain = False"],
 )
 def two_classes(still_a_chain: object, contested: object) -> None:
     demand(isinstance(contested, Tree), "Set `contested` to what `grow` returns.")

@@ -12,8 +12,6 @@ from partwhole_book.experiments.fisher_grid.first_design import centre_and_sprea
 @exercise(
     "table_of_shares",
     hint="Find the three rows' shares and the three columns', and multiply each with each.",
-    wrong=["table_of_shares = table_of_shares[::-1]", "table_of_shares = np.eye(3)"],
-    fair=["table_of_shares = np.outer([0.5, 0.5, 0], [0, 0.75, 0.25]).ravel()"],
 )
 def shares(table_of_shares: object) -> None:
     right = shift_bins(BIN_SPACING * np.array([[-0.5, 0.25]])).reshape(3, 3)
@@ -25,10 +23,7 @@ def shares(table_of_shares: object) -> None:
 
 
 @exercise(
-    "strength",
-    hint="Write both gradients as complex numbers of length one, square them, and add.",
-    wrong=["def strength(theta): return 2 * abs(np.cos(theta))"],
-    fair=["def strength(theta): return abs(1 + np.exp(2j * theta)) ** 0.5"],
+    "strength", hint="Write both gradients as complex numbers of length one, square them, and add."
 )
 def cancelling(strength: object) -> None:
     mistakes = {
@@ -38,11 +33,7 @@ def cancelling(strength: object) -> None:
     expect_function(strength, lambda t: abs(1 + np.exp(2j * t)) ** 0.5, [0.3, 1.2, 2.8], mistakes)
 
 
-@exercise(
-    "joined",
-    hint="Return the first block, followed by a multiple of the second.",
-    wrong=["def joined(first, second, weight): return np.r_[first, weight * second]"],
-)
+@exercise("joined", hint="Return the first block, followed by a multiple of the second.")
 def weighting(joined: object) -> None:
     def scaled(first: Floats, second: Floats, factor: float) -> Floats:
         return np.concatenate([first, factor * second])
@@ -59,8 +50,6 @@ def weighting(joined: object) -> None:
     "prediction",
     "found_column",
     hint="Pass the canvas's masks and its shape. The centre comes first, as (row, column).",
-    wrong=["prediction = 'all the way'", "found_column = 90"],
-    fair=["found_column = round(found_column)"],
 )
 def off_centre(prediction: str, found_column: float, canvas: Pixels) -> None:
     (row, column), _ = centre_and_spread(curve_leaves(canvas)["masks"], canvas.shape)

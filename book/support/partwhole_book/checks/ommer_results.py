@@ -10,8 +10,6 @@ from partwhole_book.experiments.records import Record
 @exercise(
     "cat_to_dog",
     hint="Turn the counts into probabilities by eq. 19 first, each row by its own class's size.",
-    wrong=["cat_to_dog = 1.7", "cat_to_dog = 0.4", "cat_to_dog = -5"],
-    fair=["cat_to_dog = 1.6"],
 )
 def distance_by_hand(cat_to_dog: float) -> None:
     mistakes = {
@@ -23,12 +21,7 @@ def distance_by_hand(cat_to_dog: float) -> None:
 
 
 @exercise(
-    "merge_cost",
-    hint="Find the merged cluster's mean. How far does each old mean lie from it?",
-    wrong=[
-        "def merge_cost(m, n, gap): return gap**2 / 2",
-        "def merge_cost(m, n, gap): return 2 * gap**2 * m * n / (m + n)",
-    ],
+    "merge_cost", hint="Find the merged cluster's mean. How far does each old mean lie from it?"
 )
 def ward_cost(merge_cost: object) -> None:
     def growth(m: int, n: int, gap: float) -> float:
@@ -45,7 +38,6 @@ def ward_cost(merge_cost: object) -> None:
     "rescued",
     "lost",
     hint="`full.predictions(30)[0]` holds the first split's answers. Compare it with `truth`.",
-    wrong=["rescued, lost = lost, rescued", "lost = 0"],
 )
 def rescued_and_lost(rescued: int, lost: int, bag: Record, full: Record) -> None:
     by_bag, by_model = (
@@ -63,10 +55,6 @@ def rescued_and_lost(rescued: int, lost: int, bag: Record, full: Record) -> None
     "follows",
     "same_answer",
     hint="Compare the first line of the two records' predictions, on the test images only.",
-    wrong=[
-        "follows = 'more'",
-        "same_answer = (leaves.predictions(30)[0] == bag.predictions(30)[0]).mean()",
-    ],
 )
 def following_the_bag(
     follows: str, same_answer: float, bag: Record, full: Record, leaves: Record

@@ -13,8 +13,6 @@ _FLATTERED = 55  # per cent, where chance is 33
 @exercise(
     "class_mean",
     hint="Divide each row's diagonal entry by the row's sum, and average the three shares.",
-    wrong=["class_mean = 76.4", "class_mean = 0.6"],
-    fair=["class_mean = 60.0"],
 )
 def rare_species(class_mean: float) -> None:
     confusion = np.array([[36, 4, 0], [2, 3, 0], [7, 0, 3]])
@@ -33,7 +31,6 @@ def rare_species(class_mean: float) -> None:
 @exercise(
     "worth",
     hint="Add the classes' variances, divide by K squared, and equate that to p (1 - p) / n.",
-    wrong=["def worth(sizes): return sum(sizes)", "def worth(sizes): return 1 / sum(1 / sizes)"],
 )
 def unequal_classes(worth: object) -> str:
     expect_function(
@@ -54,7 +51,6 @@ def unequal_classes(worth: object) -> str:
     "prediction",
     "doubled",
     hint="Pass both lists twice over to `cross_validate`, with `groups`, and take its `estimate`.",
-    wrong=["prediction = 'stays'", "doubled = single"],
 )
 def twins(prediction: str, doubled: Estimate, single: Estimate) -> None:
     demand(isinstance(doubled, Estimate), "Take the `estimate` of what `cross_validate` returns.")
@@ -66,11 +62,7 @@ def twins(prediction: str, doubled: Estimate, single: Estimate) -> None:
     expect(prediction, "rises", hint="Compare your prediction with what you measured.")
 
 
-@exercise(
-    "stranger",
-    hint="`predict_proba` takes a list of images, and returns a row for each.",
-    wrong=["stranger = [0, 0, 0]"],
-)
+@exercise("stranger", hint="`predict_proba` takes a list of images, and returns a row for each.")
 def none_of_these(stranger: Floats, model: PartFindingClassifier, rocket: Pixels) -> str:
     expect(stranger, model.predict_proba([rocket])[0])
     return "The three add up to one, though none of them is true."

@@ -10,8 +10,6 @@ from partwhole_book.checks import exercise, expect, expect_function
     "together",
     "alternating",
     hint="Find each descriptor's nearest other one, add their two codes, and take the maximum.",
-    wrong=["together = (1, 1)", "alternating = (2, 2)", "together = (4, 4)"],
-    fair=["together = np.array([2.0, 2.0])"],
 )
 def on_a_line(together: object, alternating: object) -> None:
     summed = {"Eq. 23 takes the maximum of the phrases, and not their sum.": (4, 4)}
@@ -22,9 +20,7 @@ def on_a_line(together: object, alternating: object) -> None:
 
 
 @exercise(
-    "whole_region",
-    hint="Take one column. Which two of its values can one phrase add up, at best?",
-    wrong=["def whole_region(table): return 2 * table.max(axis=0)"],
+    "whole_region", hint="Take one column. Which two of its values can one phrase add up, at best?"
 )
 def largest_order(whole_region: object) -> None:
     def by_phrases(table: Floats) -> Floats:
@@ -39,11 +35,7 @@ def largest_order(whole_region: object) -> None:
     expect_function(whole_region, by_phrases, [rng.random((5, 3)), rng.random((2, 4))], mistakes)
 
 
-@exercise(
-    "cheat",
-    hint="What changes a vector's length, and leaves its direction alone?",
-    wrong=["def cheat(f): return 9 * f", "def cheat(f): return f + 3"],
-)
+@exercise("cheat", hint="What changes a vector's length, and leaves its direction alone?")
 def gaming(cheat: object) -> None:
     mistakes = {"The measure is a *squared* distance.": lambda f: 9 * f}
     expect_function(cheat, lambda f: 3 * f, [np.array([0.2, 0.0, 0.7])], mistakes)
@@ -53,7 +45,6 @@ def gaming(cheat: object) -> None:
     "prediction",
     "scrambled",
     hint="Repeat the lines of eqs. 22 and 23, with `w[dealt]` and `side[dealt]`.",
-    wrong=["prediction = 'stays'", "scrambled = f_P"],
 )
 def shuffling(
     prediction: str, scrambled: Floats, w: Floats, side: Floats, neighbours: Ints, dealt: Ints

@@ -7,12 +7,7 @@ from partwhole.xie import segment
 from partwhole_book.checks import demand, exercise, expect, expect_function
 
 
-@exercise(
-    "absorbing_eta",
-    hint="Weigh the extra distance against the borders that vanish.",
-    wrong=["absorbing_eta = 0.2", "absorbing_eta = 0.025"],
-    fair=["absorbing_eta = 0.05"],
-)
+@exercise("absorbing_eta", hint="Weigh the extra distance against the borders that vanish.")
 def speck(absorbing_eta: float) -> None:
     mistakes = {
         "The pixel has a border with each of its neighbours.": 0.2,
@@ -28,10 +23,7 @@ def _within_steps(r: int) -> int:
 
 
 @exercise(
-    "diamond",
-    hint="Count the pixels that are exactly 1, 2 and 3 steps away, and find the pattern.",
-    wrong=["def diamond(r): return 2 * r * r", "def diamond(r): return 2 * r * (r + 1)"],
-    fair=["def diamond(r): return r**2 + (r + 1) ** 2"],
+    "diamond", hint="Count the pixels that are exactly 1, 2 and 3 steps away, and find the pattern."
 )
 def area(diamond: object) -> None:
     mistakes = {
@@ -49,10 +41,7 @@ def _cost(labels: Ints, distances: Floats) -> float:
 
 
 @exercise(
-    "cheaper",
-    hint="Look for a pixel that would save more in borders than it pays in distance.",
-    wrong=["cheaper = stuck.argmin(axis=0) + 1", "cheaper = np.ones((3, 4))", "cheaper = [1, 2]"],
-    fair=["cheaper = np.tile([1.0, 1, 2, 2], (3, 1))", "cheaper = [1, 1, 2, 2] * 3"],
+    "cheaper", hint="Look for a pixel that would save more in borders than it pays in distance."
 )
 def greedy(cheaper: Ints, stuck: Floats) -> None:
     labels = np.asarray(cheaper)
@@ -68,7 +57,6 @@ def greedy(cheaper: Ints, stuck: Floats) -> None:
     "prediction",
     "without_forehead",
     hint="Copy `distances`, set the forehead's map to `np.inf`, and call `segment` with the mask.",
-    wrong=["prediction = 'some'", "without_forehead = naive"],
 )
 def hiding(
     prediction: str, without_forehead: Ints, distances: Floats, mask: Bools, forehead: int

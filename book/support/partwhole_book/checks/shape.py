@@ -18,8 +18,6 @@ def _with_global_power(power: int, whole: Floats, votes: Floats) -> Floats:
 @exercise(
     "combined",
     hint="With two compositions, what is the global posterior's power? Work out both classes.",
-    wrong=["combined = 0.45", "combined = 0.9", "combined = 0.692"],
-    fair=["combined = 0.36"],
 )
 def product_by_hand(combined: float) -> None:
     whole = np.array([0.8, 0.2])
@@ -37,10 +35,6 @@ def product_by_hand(combined: float) -> None:
 @exercise(
     "blind_rule",
     hint="Start from eq. 15. What does Bayes' rule divide each local posterior by this time?",
-    wrong=[
-        "def blind_rule(w, v): return w * v.prod(axis=0)",
-        "def blind_rule(w, v): return softmax((1 - len(v)) * np.log(w) + np.log(v).sum(axis=0))",
-    ],
 )
 def blind_classifier(blind_rule: object) -> None:
     rng = np.random.default_rng(0)
@@ -57,7 +51,6 @@ def blind_classifier(blind_rule: object) -> None:
 @exercise(
     "copies",
     hint="Work with the odds of the first class against the second. What does one copy do to them?",
-    wrong=["copies = 11", "copies = 11.33"],
 )
 def one_witness(copies: int) -> None:
     sure = next(n for n in range(100) if softmax(n * np.log([0.6, 0.4]))[0] >= 0.99)
@@ -68,12 +61,7 @@ def one_witness(copies: int) -> None:
     expect(copies, sure, mistakes)
 
 
-@exercise(
-    "winner",
-    "floored",
-    hint="The paper's powers are a = 1, b = 1 and d = 0.",
-    wrong=["winner = 'chair'", "floored = np.exp(combine(*trap(1e-6)))"],
-)
+@exercise("winner", "floored", hint="The paper's powers are a = 1, b = 1 and d = 0.")
 def floor_alone(
     winner: str, floored: Floats, trap: Callable[[float], tuple[Floats, Floats, Ints]]
 ) -> None:

@@ -12,10 +12,7 @@ WIDE_ENOUGH = 2000  # pixels: across a drawn image, the shift's kernel then stay
 
 
 @exercise(
-    "three",
-    hint="List the pairs of parts that share a colour, and give each pair its weight.",
-    wrong=["three = 2, 1, 1.736", "three = 3, 1, 1.368"],
-    fair=["three = [3, 1, 1.74]"],
+    "three", hint="List the pairs of parts that share a colour, and give each pair its weight."
 )
 def three_similarities(three: object) -> None:
     near = np.exp(-1)
@@ -29,8 +26,6 @@ def three_similarities(three: object) -> None:
 @exercise(
     "self_weight",
     hint="How far does the part move, in a straight line? Put that into the weight by place.",
-    wrong=["def self_weight(r, t, s): return np.exp(-((r * t / s) ** 2))"],
-    fair=["def self_weight(r, t, s): return np.exp(-2 * r**2 * (1 - np.cos(t)) / s**2)"],
 )
 def turning(self_weight: object) -> None:
     def weight(radius: float, angle: float, sigma: float) -> float:
@@ -49,7 +44,6 @@ def turning(self_weight: object) -> None:
     "effect",
     "shuffled",
     hint="Build each `Specimen` anew, from its image, its box and `rng.permutation` of its points.",
-    wrong=["effect = 'stays'", "shuffled = birds", "shuffled = birds[::-1]"],
 )
 def no_names(effect: str, shuffled: Sequence[Specimen], birds: Sequence[Specimen]) -> None:
     demand(len(shuffled) == len(birds), "Make one specimen for each bird.")
@@ -62,12 +56,7 @@ def no_names(effect: str, shuffled: Sequence[Specimen], birds: Sequence[Specimen
     expect(effect, "falls", hint="Measure `given.score(shuffled, species)`.")
 
 
-@exercise(
-    "blind",
-    hint="Build it as `found` was built, with one more argument.",
-    wrong=["blind = found", "blind = CompositionalClassifier(shift_width=1)"],
-    fair=["blind = CompositionalClassifier(side=None, words=30, shift_width=1e6)"],
-)
+@exercise("blind", hint="Build it as `found` was built, with one more argument.")
 def no_places(blind: object) -> None:
     demand(isinstance(blind, CompositionalClassifier), "Make a `CompositionalClassifier`.")
     advice = "Shifts look alike when the width is far larger than the image."

@@ -11,8 +11,6 @@ from partwhole_book.checks import exercise, expect, expect_function
     "overall",
     "ceiling",
     hint="Take a run of 100 seconds, and work out how long it takes afterwards.",
-    wrong=["overall = 1.6", "overall = 0.7", "ceiling = 2.5"],
-    fair=["overall = 1.43", "ceiling = 5 / 3"],
 )
 def amdahl(overall: float, ceiling: float) -> None:
     mistakes = {
@@ -26,8 +24,6 @@ def amdahl(overall: float, ceiling: float) -> None:
 @exercise(
     "test_rows",
     hint="A test image is scored by its products with the training images. Try `np.ix_`.",
-    wrong=["test_rows = gram[np.ix_(test, test)]", "test_rows = gram[test]"],
-    fair=["test_rows = gram[test][:, train].tolist()"],
 )
 def shared_gram(test_rows: Floats, gram: Floats, train: Ints, test: Ints) -> str:
     mistakes = {
@@ -41,10 +37,6 @@ def shared_gram(test_rows: Floats, gram: Floats, train: Ints, test: Ints) -> str
 @exercise(
     "squared_distances",
     hint="Multiply out the square of a difference. Where in the Gram matrix is each term?",
-    wrong=[
-        "def squared_distances(K): return 2 - 2 * K",
-        "def squared_distances(K): return K.diagonal()[:, None] + K.diagonal() - K",
-    ],
 )
 def cosines_backward(squared_distances: object) -> None:
     def right(gram: Floats) -> Floats:
@@ -62,10 +54,6 @@ def cosines_backward(squared_distances: object) -> None:
     "prediction",
     "dearer",
     hint="Call `bucket_distances` with the new step penalty, and a width of 0.1.",
-    wrong=[
-        "prediction = 'grow'",
-        "dearer = bucket_distances(intensity, start, 0.01, 0.1)",
-    ],
 )
 def dearer_steps(prediction: str, dearer: Floats, intensity: Floats, start: tuple[int, int]) -> str:
     (exact,) = distance_maps(intensity, np.array([start], float), step_penalty=0.1)

@@ -8,10 +8,7 @@ from partwhole_book.checks import demand, exercise, expect, expect_function
 
 
 @exercise(
-    "at_two",
-    hint="How large can a distance of eq. 15 be? Then count the candidates of eq. 17.",
-    wrong=["at_two = 2**15", "at_two = 2**15 - 1", "at_two = 105"],
-    fair=["at_two = 32752.0"],
+    "at_two", hint="How large can a distance of eq. 15 be? Then count the candidates of eq. 17."
 )
 def everything_passes(at_two: int) -> None:
     mistakes = {
@@ -26,7 +23,6 @@ def everything_passes(at_two: int) -> None:
 @exercise(
     "enlarged",
     hint="Turn the old cost back into a sum, add the new pairs, and count the pairs again.",
-    wrong=["def enlarged(T, c, m): return (T * c + m) / (T + 1)"],
 )
 def one_more(enlarged: object) -> None:
     by_parts = "That is a mean over the parts. The cost is a mean over the pairs."
@@ -41,8 +37,6 @@ def one_more(enlarged: object) -> None:
 @exercise(
     "company",
     hint="Add parts that are close to each other, so that their pairs outvote the bad ones.",
-    wrong=["company = ['beak', 'tail']", "company = ['beak', 'crown']", "company = ['bill']"],
-    fair=["company = {names.index(name) for name in company}"],
 )
 def good_company(company: Iterable[str | int], names: Sequence[str], distances: Floats) -> str:
     index: dict[str | int, int] = {key: k for k, name in enumerate(names) for key in (name, k)}
@@ -56,11 +50,7 @@ def good_company(company: Iterable[str | int], names: Sequence[str], distances: 
 
 
 @exercise(
-    "prediction",
-    "by_place",
-    hint="Call `agglomerate` on `geometry`, and ask for six groups.",
-    wrong=["prediction = 'yes'", "by_place = ours"],
-    fair=["by_place = [[names[k] for k in group] for group in by_place]", "prediction = False"],
+    "prediction", "by_place", hint="Call `agglomerate` on `geometry`, and ask for six groups."
 )
 def geometry_alone(
     prediction: str, by_place: object, geometry: Floats, names: Sequence[str]

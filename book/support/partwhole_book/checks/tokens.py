@@ -6,12 +6,7 @@ from partwhole.core.arrays import Floats
 from partwhole_book.checks import exercise, expect, expect_function
 
 
-@exercise(
-    "lone",
-    hint="Divide the patch's exponential by the sum of all 256.",
-    wrong=["lone = np.exp(4) / (np.exp(4) + 1)", "lone = np.exp(0.2) / (np.exp(0.2) + 255)"],
-    fair=["lone = 0.176"],
-)
+@exercise("lone", hint="Divide the patch's exponential by the sum of all 256.")
 def against_the_crowd(lone: float) -> None:
     mistakes = {
         "That is against one other patch, and there are 255.": np.exp(4) / (np.exp(4) + 1),
@@ -21,9 +16,7 @@ def against_the_crowd(lone: float) -> None:
 
 
 @exercise(
-    "needed",
-    hint="At half the weight, the patch's exponential equals the sum of the others'.",
-    wrong=["def needed(lead, others): return np.log(others + 1) / lead"],
+    "needed", hint="At half the weight, the patch's exponential equals the sum of the others'."
 )
 def sharp_enough(needed: object) -> None:
     mistakes = {"Do not count the patch among its rivals.": lambda d, n: np.log(n + 1) / d}
@@ -34,18 +27,13 @@ def sharp_enough(needed: object) -> None:
     "prediction",
     "reordered",
     hint="Compute the weights anew from the shuffled tokens, and then their weighted sum.",
-    wrong=["prediction = 'changes'", "reordered = a @ shuffled"],
 )
 def shuffled(prediction: str, reordered: Floats, f: Floats) -> None:
     expect(reordered, f)
     expect(prediction, "stays", hint="Compare your vector with `f`.")
 
 
-@exercise(
-    "helped",
-    hint="Compare the two arrays, and count. A tie is no win.",
-    wrong=["helped = (with_parts < with_summary).sum()"],
-)
+@exercise("helped", hint="Compare the two arrays, and count. A tie is no win.")
 def winners(helped: int, with_parts: Floats, with_summary: Floats) -> None:
     mistakes = {"Those are the species that lose.": int((with_parts < with_summary).sum())}
     expect(helped, int((with_parts > with_summary).sum()), mistakes)

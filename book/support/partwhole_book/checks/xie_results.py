@@ -14,8 +14,6 @@ from partwhole_book.experiments.statistics import class_scores
     "whole_only",
     "each_region",
     hint="Count the words that each bird's new block holds, and those that the two share.",
-    wrong=["each_region = 0.5", "each_region = 1.9", "whole_only = 18"],
-    fair=["each_region = 0.633"],
 )
 def votes(whole_only: float, each_region: float) -> None:
     expect(whole_only, 0.9, {"Divide by the lengths of both supervectors.": 18.0})
@@ -30,7 +28,6 @@ def votes(whole_only: float, each_region: float) -> None:
 @exercise(
     "matching",
     hint="Which weights give the old scores on the new vectors? What is their squared length?",
-    wrong=["def matching(C, s): return C / s", "def matching(C, s): return C * s**2"],
 )
 def penalty(matching: object) -> None:
     mistakes = {
@@ -40,12 +37,7 @@ def penalty(matching: object) -> None:
     expect_function(matching, lambda c, s: c / s**2, [(10.0, 2.0), (3.0, 0.1)], mistakes)
 
 
-@exercise(
-    "mixed_up",
-    hint="Add the table to its transpose, and leave out the diagonal.",
-    wrong=["mixed_up = (0, 199)"],
-    fair=["mixed_up = {species[k] for k in mixed_up}", "mixed_up = mixed_up[::-1]"],
-)
+@exercise("mixed_up", hint="Add the table to its transpose, and leave out the diagonal.")
 def hardest_pair(mixed_up: object, M: Floats, species: Sequence[str]) -> None:
     def largest(table: Floats) -> set[int]:
         return set(divmod(int(table.argmax()), len(table)))
@@ -59,7 +51,6 @@ def hardest_pair(mixed_up: object, M: Floats, species: Sequence[str]) -> None:
     "prediction",
     "losers",
     hint="Compare the two arrays of `class_scores`, species by species, and count.",
-    wrong=["prediction = 'over 50'", "losers = 200 - losers"],
 )
 def every_species(prediction: str, losers: int, results: Results) -> None:
     parts, cells = (class_scores(results.ours[f"xie.{name}"], 20) for name in ("gpp40", "baseline"))
