@@ -6,7 +6,7 @@ PRETRAINED := .venv/pretrained
 VENV_VERSION := $(shell $(BIN)/python -VV 2>/dev/null)
 PYTHON ?= $(if $(and $(VENV_VERSION),$(wildcard $(READY))),$(BIN)/python,python3)
 ifneq ($(VENV_VERSION),$(shell $(PYTHON) -VV 2>/dev/null))
-.PHONY: $(READY) canaries
+.PHONY: $(READY)
 REMOVE_VENV := rm -rf .venv
 endif
 
@@ -18,7 +18,7 @@ PYTEST := $(NO_DATA) PARTWHOLE_REHEARSE="$(CURDIR)/tests/book/answers" OMP_NUM_T
 
 BUILD = $(BIN)/partwhole build . $(if $(RESULTS),--results "$(RESULTS)") $(if $(PAGE),--page "$(PAGE)")
 
-.PHONY: book data pdf lint test-fast test test-all lab notebooks
+.PHONY: book data pdf lint test-fast test test-all lab notebooks canaries
 
 book: $(READY)
 	$(BUILD)

@@ -6,6 +6,7 @@ Run this file to renew the canaries that no longer match.
 import json
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, field
+from fnmatch import fnmatch
 from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,6 +14,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from frozen_stages import FrozenStages
+from full_size import full_size_constants
 from partwhole.core.runner import caching
 from partwhole_book.experiments.catalogue import EXPERIMENTS
 from partwhole_book.experiments.experiment import measure
@@ -23,8 +25,20 @@ from tiny_sample import small, small_protocols, small_run, write_datasets
 
 FOLDER = committed_results() / "canaries"
 # A value may move by this share of its own size and of its array's mean size together.
-TOLERANCES = {"ommer": 5e-3, "xie": 2e-3, "ours": 1e-2, "pretrained": 3e-3}
+# The first pattern that fits counts. Each is at least five times what other processors needed.
+TOLERANCES = {
+    "ommer.default": 1e-2,  # it enlarges its images, which OpenCV rounds in several ways
+    "ommer.selection.bags": 2e-3,
+    "ours.caltech.*scale*": 1.5e-2,  # short vectors of bytes
+    "ours.selection.objects": 5e-3,
+    "ours.*": 3e-3,
+    "pretrained.study.*": 3e-3,
+    "pretrained.selection.view": 3e-3,
+    "*": 1e-3,
+}
 HALF_PRECISION = 2e-3  # two of its steps
+# Arrays in which each near tie between two classes may change one value.
+FROM_PREDICTIONS = {"predicted", "held_out", "correct", "answers", "class_scores"}
 # The sample's own index, timings, and a search's account of itself, which its margins stand for.
 LEFT_OUT = {"ids", "classes", "labels", "milliseconds", "trials", "chosen"}
 
@@ -75,6 +89,7 @@ def canary_of(name, record, run):
     canary["margins"] = np.sort(np.concatenate([[], *run.margins]))
     canary["full size.splits"] = sorted(run.splits_asked)
     canary["full size.words"] = EXPERIMENTS[name].estimator.get_params().get("words", 0)
+    canary["full size.constants"] = full_size_constants(name)
     return {key: np.asarray(value) for key, value in canary.items()}
 
 
@@ -103,20 +118,20 @@ def allowance(stored, tolerance):
     return tolerance * (sizes + sizes.sum() / max(sizes.size, 1))
 
 
-def count_changed(stored, new, tolerance):
+def changed(stored, new, tolerance):
     if new.dtype.kind != "f":
-        return np.count_nonzero(stored != new)
+        return stored != new
     if new.dtype == np.float16:
         tolerance = max(tolerance, HALF_PRECISION)
     limits = allowance(stored, tolerance)
-    return np.count_nonzero(~np.isclose(new, stored, rtol=0, atol=limits, equal_nan=True))
+    return ~np.isclose(new, stored, rtol=0, atol=limits, equal_nan=True)
 
 
 def differences(name, stored, new):
     """In words, how the new outcome differs from the stored one by more than rounding."""
     if not stored:
         return ["it has no canary"]
-    tolerance = TOLERANCES[name.split(".")[0]]
+    tolerance = next(own for pattern, own in TOLERANCES.items() if fnmatch(name, pattern))
     near_ties = np.count_nonzero(stored["margins"] < allowance(stored["margins"], tolerance))
     found = []
     for key, old in stored.items():
@@ -125,13 +140,13 @@ def differences(name, stored, new):
         if key not in new or new[key].shape != old.shape:
             found.append(f"{key} is gone or has another shape")
             continue
-        may_differ = near_ties
+        is_changed = changed(old, new[key], 0 if key.startswith("full size.") else tolerance)
+        may_differ = near_ties if key in FROM_PREDICTIONS else 0
         if key == "errors":  # a found part jumps from one peak of its map to an equal one
             may_differ = old.size // 4
-        elif key == "margins" or key.startswith(("parameters.", "full size.")):
-            may_differ = 0
-        if (changed := count_changed(old, new[key], tolerance)) > may_differ:
-            found.append(f"{changed} of {old.size} values of {key} changed")
+        if is_changed.sum() > may_differ:
+            example = f"{old[is_changed][0]} became {new[key][is_changed][0]}"
+            found.append(f"{is_changed.sum()} of {old.size} values of {key} changed ({example})")
     return found
 
 

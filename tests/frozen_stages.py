@@ -1,9 +1,9 @@
 """Stored outputs for the stages that can turn a difference in rounding into another result.
 
-Those are k-means, the mixture's EM, GrabCut, the greedy merges of Ommer's trees, the choice among
-an SVM's settings, and the SVM's decision to stop. A frozen stage answers only a call that it knows:
-one with the same arguments and nearly the same input, while the real stage still gives the same
-result on a small probe. So it hides no change before it, and none within it.
+Those are k-means, the mixture's EM, GrabCut, Xie's contours, Ommer's curves and trees, the choice
+among an SVM's settings, and the SVM's decision to stop. A frozen stage answers only a call that it
+knows: one with the same arguments and nearly the same input, while the real stage still gives the
+same result on a small probe. So a change before it or within it is still noticed.
 """
 
 import inspect
@@ -30,6 +30,9 @@ from partwhole.learning.tuning import tune
 from partwhole.ommer.hierarchy import Tree, grow_trees, pairs, singles
 from partwhole.ommer.representation import LEAF_FINDERS
 from partwhole.ommer.scene import curve_leaves
+from partwhole.xie.contours import contour_levels
+from partwhole.xie.foreground import infer_foreground
+from partwhole.xie.segmentation import segment
 
 STORE = Path(__file__).parent / "fixtures" / "frozen_stages.npz"
 SVM_PASSES = 6
@@ -41,9 +44,11 @@ INPUT_TOLERANCES = {
     "k-means on bytes": 0.05,  # Xie's sample is seeded by its bytes, so one rounding redraws it
     "EM": 1e-3,
     "GrabCut": 1e-3,
+    "the foreground": 3e-3,
+    "the contours": 5e-3,
     "the curves": 1e-3,
-    "the trees": 0.1,
-    "the tuning": 0.1,
+    "the trees": 0.02,
+    "the tuning": 0.02,
     "the SVM": 1e-6,
 }
 RENEWAL_SHARE = 0.01  # of those; a renewal keeps no stored call that is near the limit
@@ -90,6 +95,8 @@ def probes():
         "k-means on bytes": k_means,
         "EM": summary(learn_vocabulary(points, 8, 3, 0).deviations),
         "GrabCut": [],
+        "the foreground": [],
+        "the contours": [],
         "the curves": [zlib.crc32(curve_leaves(image)["masks"]) for image in images],
         "the trees": summary([[*tree.scores.values()] for tree in trees]),
         "the tuning": [*tuned.settings.values(), tuned.scale],
@@ -166,7 +173,14 @@ class FrozenStages:
             return [labels.copy()]
 
         arguments = [image.shape, np.bincount(labels.ravel()).tolist(), *settings[-2:]]
+        arguments.append(cv2.randu(np.zeros((1, 1), np.int32), 0, 1000).item())  # tells the seed
         (labels[:],) = self._output("GrabCut", arguments, summary(image), compute)
+
+    def _map(self, stage, real, *arguments):
+        """A map is judged by the real stage's result, in which rounding moves a few pixels."""
+        found = real(*arguments)
+        (stored,) = self._output(stage, [found.shape], summary(found), lambda: [np.float16(found)])
+        return stored.astype(found.dtype)
 
     def _leaves(self, real, image, side):
         def compute():
@@ -221,7 +235,10 @@ class FrozenStages:
         replacements = {
             learn_codebook: self._codebook,
             learn_vocabulary: self._vocabulary,
+            contour_levels: partial(self._map, "the contours"),
+            infer_foreground: partial(self._map, "the foreground"),
             grow_trees: self._trees,
+            segment: _segment_exactly,
             tune: self._tune,
             svm._descend: self._descend,
         }
@@ -237,6 +254,11 @@ class FrozenStages:
                     if vars(module).get(real.__name__) is real and module is not fisher:
                         patch.setattr(module, real.__name__, _standing_in(real, frozen))
             yield
+
+
+def _segment_exactly(real, distances, *others):
+    """Multiples of 1/1024 have the same sum in any order, so that a tie stays one."""
+    return real(np.rint(distances * 1024) / 1024, *others)
 
 
 def _standing_in(real, frozen):
