@@ -79,6 +79,20 @@ def _gain(records: Records) -> Finding:
     return [gain.positive, gain.mean >= 11.7 - 2], f"The gain is {gain} points."
 
 
+def _as_written(records: Records) -> Finding:
+    scores = []
+    gains = []
+    lines = []
+    for name in ("ommer.first_reading", "ommer.all_nodes"):
+        scores.append(records[name].scores(30).mean())
+        gains.append(difference(records[name], records["ommer.baseline"], 30))
+        title = EXPERIMENTS[name].title.capitalize()
+        lines.append(f"{title}: {scores[-1]:.1f}, a gain of {gains[-1]}.")
+    has_score = np.array(scores) >= 53.0 - 2
+    has_gain = np.array([gain.mean >= 11.7 - 2 for gain in gains])
+    return [has_score.any(), (has_score & has_gain).any()], " ".join(lines)
+
+
 def _ranks(records: Records) -> Finding:
     record = records["ommer.full"]
     ranks = stats.rankdata(-class_scores(record, 30), "min").tolist()
@@ -209,8 +223,7 @@ CLAIMS = {
     "levels": Claim(
         "Ommer 3.3",
         "Compositions are more discriminative than their constituents.",
-        "On test images, merging raises the true class's posterior and its logarithm. "
-        "It need not beat merging at random.",
+        "On test images, merging raises the true class's posterior and its logarithm.",
         _levels,
     ),
     "confidence": Claim(
@@ -218,6 +231,13 @@ CLAIMS = {
         "The posterior gives a confidence.",
         "Confidence is within 5 points of accuracy, as printed and calibrated.",
         _confidence,
+    ),
+    "as_written": Claim(
+        "Ommer 4.2",
+        "The method as written scores 53.0, which is 11.7 points above the bag.",
+        "One of the two readings that the paper names is at most 2 points short of that score; "
+        "and one is at most 2 points short of both the score and the gain.",
+        _as_written,
     ),
     "gain": Claim(
         "Ommer 4.2",

@@ -14,19 +14,26 @@ from partwhole import __version__
 from partwhole.core.keys import library_versions
 
 CHECKOUT = Path(__file__).parents[4]
+CODE = ("lib", "book/support")
 
 
 def _git(*arguments: str) -> str:
     return subprocess.check_output(["git", "-C", CHECKOUT, *arguments], text=True).strip()
 
 
-def _commit() -> str | None:
-    """An installed package has none."""
+def _code() -> dict[str, Any]:
+    """The commit, and the git trees of both packages, which a rebase leaves as they are.
+
+    An installed package has neither, and code with uncommitted changes has no trees.
+    """
     if (CHECKOUT / ".git").exists():
         with suppress(OSError, subprocess.CalledProcessError):
-            changed = _git("status", "--porcelain", "lib", "book/support")
-            return _git("rev-parse", "HEAD") + ("+changes" if changed else "")
-    return None
+            commit = _git("rev-parse", "HEAD")
+            if _git("status", "--porcelain", *CODE):
+                return {"commit": f"{commit}+changes", "trees": None}
+            trees = {folder: _git("rev-parse", f"HEAD:{folder}") for folder in CODE}
+            return {"commit": commit, "trees": trees}
+    return {"commit": None, "trees": None}
 
 
 def _processor() -> str:
@@ -37,8 +44,8 @@ def _processor() -> str:
 
 @cache
 def provenance() -> dict[str, Any]:
-    """The commit, the libraries' versions, and the processor with the BLAS kernel that ran."""
+    """The code, the libraries' versions, and the processor with the BLAS kernel that ran."""
     versions = {"partwhole": __version__, "python": platform.python_version()}
     kernels = {pool["architecture"] for pool in threadpool_info() if "architecture" in pool}
     hardware = {"processor": _processor(), "cores": joblib.cpu_count(), "blas": sorted(kernels)}
-    return {"commit": _commit(), "versions": versions | library_versions(), "hardware": hardware}
+    return _code() | {"versions": versions | library_versions(), "hardware": hardware}

@@ -52,6 +52,11 @@ def _control(name: str, title: str, protocol: Refit = TWICE) -> Experiment:
     return _controls(name, title, configured(MODEL, changes), protocol)
 
 
+def _literal(name: str, title: str, changes: dict[str, Any]) -> Experiment:
+    """An ablation of the first reading, which keeps all its other settings."""
+    return _controls(name, title, configured(FIRST_MODEL, changes), TWICE)
+
+
 EXPERIMENTS = [
     _baseline("ommer.baseline", "the bag", BagClassifier(), Refit(OMMER_SPLITS)),
     _paper(
@@ -61,12 +66,32 @@ EXPERIMENTS = [
         Refit(OMMER_SPLITS, diagnose),
         cost=Cost(14, 1.5, per_split=True),  # it grows its trees anew for each
     ),
+    _paper(
+        "ommer.all_nodes",
+        "all nodes, with eq. 18 as printed",
+        configured(MODEL, {"nodes": "all", "calibration": "offset"}),
+        Refit(OMMER_SPLITS, diagnose),
+        cost=Cost(6, 1, per_split=True),
+    ),
     _calibrated("ommer.control.powers", "eq. 18 with softened posteriors", "powers"),
     _calibrated("ommer.control.uncalibrated", "eq. 18 as printed", "none"),
     _calibrated("ommer.control.offset", "eq. 18 with posteriors that agree", "offset"),
     _calibrated("ommer.control.local", "the local terms alone", "local"),
     _paper("ommer.sparseness", "patches in use", MODEL, Study(studies.sparseness, SIDE_SPLITS)),
     _controls("ommer.first_reading", "the local maxima alone", FIRST_MODEL, TWICE),
+    _literal(
+        "ommer.first_reading.random_tree",
+        "the local maxima of a random tree",
+        {"grouping.strategy": "random"},
+    ),
+    _literal(
+        "ommer.first_reading.no_shift", "the local maxima, with no shift", {"shift_width": np.inf}
+    ),
+    _literal(
+        "ommer.first_reading.clusters",
+        "the local maxima of a tree over clusters",
+        {"leaves": "clusters"},
+    ),
     _control("ommer.control.leaves", "leaves only"),
     _control("ommer.control.clusters", "clusters for curves, with no tree"),
     _control("ommer.control.random_tree", "a random tree"),
