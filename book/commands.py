@@ -15,6 +15,9 @@
 # | Option | Gives |
 # |---|---|
 # | `claims --json` | A list of `{id, published, measured, spread, verdict}`. |
+# | `compare` | A line for the method, for its baseline and for each ablation, all on the folds of `evaluate`. A gain is the method's accuracy less that line's. |
+# | `compare --json` | A list of `{name, accuracy, gain, gain_interval}`. The first is the method, with a gain of zero. |
+# | `compare --report DIR` | `index.html`, with the table and a plot, and `gains.csv`. |
 # | `evaluate --json` | An object with the keys of the next table. |
 # | `evaluate --report DIR` | `index.html`, which needs no network, and seven CSV tables. [Chapter 17](17_own_images.ipynb#read-the-report) reads one. |
 # | `predict` | A line for each image, with tabs between its name, its label, the confidence, `familiar` or `unfamiliar`, the runner-up, and [the decision](17_own_images.ipynb#accept-check-or-unfamiliar): `accept`, `check` or `unfamiliar`. A model of format 1 cannot tell what is familiar, and says `unknown`. |
@@ -45,7 +48,7 @@ from partwhole.cli import main
 from partwhole_book.page import say
 
 os.environ["COLUMNS"] = "84"
-own_images = ("evaluate", "train", "predict")
+own_images = ("evaluate", "compare", "train", "predict")
 experiments = ("data", "reproduce", "claims")
 for command in (*own_images, *experiments, "build", "lab", "handout", "export"):
     with redirect_stdout(StringIO()) as text, suppress(SystemExit):

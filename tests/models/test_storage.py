@@ -121,6 +121,6 @@ def test_arrays_that_disagree_with_the_classes_are_refused(method, tmp_path):
 
 
 def test_what_cannot_be_saved_is_named(tmp_path):
-    with pytest.raises(ValueError, match=r"a Pipeline cannot be saved.*PartMatchingClassifier"):
+    with pytest.raises(ValueError, match=r"a Pipeline cannot be used here.*PartMatchingClassifier"):
         save_model(make_pipeline(load_model(FIXTURES / "xie.model")), tmp_path / "model")
     assert not list(tmp_path.iterdir())

@@ -104,9 +104,9 @@ def evaluate(
 ) -> Validation:
     """Cross-validate a method on a user's images, print the result, and write the report."""
     if report is not None:
-        from partwhole.evaluation.report import check_report, write_report  # slow to import
+        from partwhole.evaluation.report import REPORT, write_report  # slow to import
 
-        check_report(report, data)
+        REPORT.check(report, data)
     options = parameters.get("descriptor"), parameters.get("words")
     request = Request(method, data, annotations, labels, *options)
     with open_training_set(method, data, annotations, labels, **parameters) as training:

@@ -37,12 +37,22 @@ def _train(args: Arguments) -> None:
     train(args.method, args.data, args.out, args.annotations, args.labels, **_parameters(args))
 
 
+def _validation_options(args: Arguments) -> dict[str, Any]:
+    """Those that evaluate and compare share."""
+    options = {"folds": args.folds, "report": args.report, "as_json": args.json}
+    return options | {"labels": args.labels} | _parameters(args)
+
+
 def _evaluate(args: Arguments) -> None:
     from partwhole.cli.evaluate import evaluate
 
-    options = {"folds": args.folds, "report": args.report, "as_json": args.json}
-    options |= {"labels": args.labels} | _parameters(args)
-    evaluate(args.method, args.data, args.annotations, **options)
+    evaluate(args.method, args.data, args.annotations, **_validation_options(args))
+
+
+def _compare(args: Arguments) -> None:
+    from partwhole.cli.compare import compare
+
+    compare(args.method, args.data, args.annotations, **_validation_options(args))
 
 
 def _predict(args: Arguments) -> bool:
@@ -79,15 +89,20 @@ def _add_commands(commands: Commands) -> None:
         )
         add("--descriptor", metavar="NAME", help=network)
 
-    add = commands.add(
-        "evaluate", _evaluate, "Cross-validate a method on your own images.", parallel=True
-    )
-    add_training_set(add)
-    folds = "each image is held out in one of them (default: 5, or 4 if a class has four images)"
-    add("--folds", type=between(2), metavar="N", help=folds)
-    add("--json", action="store_true", help="print JSON")
-    report = "write a page there with the mistakes, an audit, a learning curve and the next step"
-    add("--report", type=Path, metavar="DIR", help=report)
+    def add_validation(add: AddOption, contents: str) -> None:
+        add_training_set(add)
+        folds = "each image is held out in one (default: 5, or 4 if a class has four images)"
+        add("--folds", type=between(2), metavar="N", help=folds)
+        add("--json", action="store_true", help="print JSON")
+        add("--report", type=Path, metavar="DIR", help=f"write a page there with {contents}")
+
+    summary = "Cross-validate a method on your own images."
+    add = commands.add("evaluate", _evaluate, summary, parallel=True)
+    add_validation(add, "the mistakes, an audit, a learning curve and the next step")
+
+    summary = "Set a method beside its baseline and its ablations, on your own images."
+    add = commands.add("compare", _compare, summary, parallel=True)
+    add_validation(add, "the table and a plot")
 
     add = commands.add("train", _train, "Train a method on your own images.", parallel=True)
     add_training_set(add)

@@ -10,15 +10,16 @@ from PIL import Image
 
 from partwhole.core.arrays import Floats, Pixels, as_rgb
 from partwhole.core.runner import Step, stage
+from partwhole.core.specimen import Item, bare
 
 LONGEST_SIDE = 600  # a departure: 103 of Caltech-101's images are larger, up to 3,999 pixels
 SHORTEST_SIDE = 20  # room for one of Ommer's patches
 SHORTEST_CROP = 24  # room for one of Xie's descriptors
 
 
-def resize(image: ArrayLike, side: int | None = None) -> Pixels:
+def resize(image: Item, side: int | None = None) -> Pixels:
     """Scale the longer side to ``side``, or only shrink a huge image. One patch always fits."""
-    pixels = as_rgb(image)
+    pixels = as_rgb(bare(image))
     longest = max(pixels.shape[:2])
     scale = (side or min(longest, LONGEST_SIDE)) / longest
     height, width = (max(round(n * scale), SHORTEST_SIDE) for n in pixels.shape[:2])

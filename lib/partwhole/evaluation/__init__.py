@@ -1,1 +1,1 @@
-"""What is said of a user's collection: its audit, the telling parts, and the report."""
+"""What is said of a user's collection: its audit, comparisons on it, and the reports."""

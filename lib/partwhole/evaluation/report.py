@@ -1,31 +1,25 @@
-"""The report of ``partwhole evaluate``: one page that needs no other file, and its tables."""
+"""The report of ``partwhole evaluate``."""
 
 import io
 import os
-from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from functools import partial
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from jinja2 import Environment, StrictUndefined
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from partwhole.core.errors import InputError
 from partwhole.core.parallel import map_threads
-from partwhole.data.outputs import check_folder, check_output, check_table, staged
 from partwhole.data.photographs import Photograph
-from partwhole.data.tables import write_table
 from partwhole.evaluation.advice import CLEAR_RISE, curve_rise
 from partwhole.evaluation.findings import Findings
+from partwhole.evaluation.pages import Report, address, figure_address
 from partwhole.models.validation import Validation
 from partwhole.plots.learning_curve import draw_learning_curve
 
-PAGE = "index.html"
 TABLES = {
     "classes.csv": ("class", "images", "right", "accuracy", "independent"),
     "confusion.csv": ("class", "answer", "images"),
@@ -35,39 +29,17 @@ TABLES = {
     "learning_curve.csv": ("training images in a class", "accuracy", "low", "high"),
     "parts.csv": ("first class", "second class", "part", "gap", "pairs in order"),
 }
+REPORT = Report("evaluate", TABLES)
 THUMBNAIL = 320  # pixels
 MANY_PICTURES = 200  # more get half the side, so that the page stays small
 _CURVE_INCHES = (4.6, 3)
-_SIGNATURE = b'<meta name="generator" content="partwhole evaluate">'
-_HEAD_BYTES = 300
-
-
-def _is_page(path: Path) -> bool:
-    with path.open("rb") as stream:
-        return _SIGNATURE in stream.read(_HEAD_BYTES)
-
-
-def check_report(folder: Path, data: Path) -> None:
-    """Refuse a folder where the report would replace a file of the user's, or pass for a class."""
-    if folder.resolve().is_relative_to(data.resolve()):
-        raise InputError(f"{folder}: it lies among the images; put the report outside {data}")
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder}: it is a file, and the report needs a folder")
-    check_folder(folder)
-    check_output(folder / PAGE, "a page that evaluate wrote", _is_page)
-    for name, columns in TABLES.items():
-        check_table(folder / name, columns)
-
-
-def _address(content: io.BytesIO, kind: str) -> str:
-    return f"data:image/{kind};base64,{b64encode(content.getvalue()).decode()}"
 
 
 def _thumbnail(pixels: ArrayLike, side: int = THUMBNAIL) -> str:
     image = Image.fromarray(np.asarray(pixels))
     image.thumbnail((side, side))
     image.save(content := io.BytesIO(), "JPEG", quality=85)
-    return _address(content, "jpeg")
+    return address(content, "jpeg")
 
 
 def _thumbnails(photos: Sequence[Photograph]) -> dict[Photograph, str]:
@@ -80,8 +52,7 @@ def _thumbnails(photos: Sequence[Photograph]) -> dict[Photograph, str]:
 def _curve(validation: Validation) -> str:
     figure = Figure(figsize=_CURVE_INCHES, layout="constrained", facecolor="white")
     draw_learning_curve(figure.subplots(), validation.curve)
-    figure.savefig(content := io.BytesIO(), format="png", dpi=200)
-    return _address(content, "png")
+    return figure_address(figure)
 
 
 def _rows(findings: Findings) -> dict[str, Iterable[Sequence[Any]]]:
@@ -127,15 +98,16 @@ def _rows(findings: Findings) -> dict[str, Iterable[Sequence[Any]]]:
     }
 
 
-def _page(findings: Findings) -> str:
+def write_report(folder: Path, findings: Findings) -> Path:
+    """Write the page and the tables. Returns the page's path."""
     validation = findings.validation
     crossed = [photo for each in findings.audit.crossed for photo in each]
-    folder = findings.request.data.absolute()
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    environment.filters["thumbnail"] = _thumbnail
-    environment.filters["below_data"] = lambda photo: os.path.relpath(photo.file.path, folder)
-    template = files("partwhole.evaluation").joinpath("report.html").read_text(encoding="utf-8")
-    return environment.from_string(template).render(
+    data = findings.request.data.absolute()
+    return REPORT.write(
+        folder,
+        _rows(findings),
+        thumbnail=_thumbnail,
+        below_data=lambda photo: os.path.relpath(photo.file.path, data),
         findings=findings,
         request=findings.request,
         audit=findings.audit,
@@ -148,14 +120,4 @@ def _page(findings: Findings) -> str:
         curve=_curve(validation),
         rise=curve_rise(validation),
         clear_rise=CLEAR_RISE,
-        tables=TABLES,
     )
-
-
-def write_report(folder: Path, findings: Findings) -> Path:
-    """Write the page and the tables, all or none. Returns the page's path."""
-    with staged(folder) as scratch:
-        for name, rows in _rows(findings).items():
-            write_table(scratch / name, TABLES[name], rows)
-        (scratch / PAGE).write_bytes(_page(findings).encode(errors="backslashreplace"))
-    return folder / PAGE

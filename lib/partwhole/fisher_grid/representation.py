@@ -92,7 +92,7 @@ class GridRepresentation(RegionRepresentation):
     def blocks(self) -> Blocks:
         """The parts of the vectors that are weighed against each other: here, the channels."""
         return {
-            (channel,): (slice(0, len(BIN_NAMES)), own) for channel, own in enumerate(self.columns)
+            (channel,): (slice(0, self.shape[0]), own) for channel, own in enumerate(self.columns)
         }
 
     def encode(self, pixels: Pixels, bins: Callable[[Floats], Floats] | None = None) -> Ints:

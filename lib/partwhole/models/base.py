@@ -34,6 +34,21 @@ class TrainingData(NamedTuple):
     seed: int
 
 
+def checked_data(X: Sequence[Any], y: Any, groups: ArrayLike | None, seed: int) -> TrainingData:
+    """Check the images and their labels, and find the groups that are not stated."""
+    items = image_list(X)
+    y = column_or_1d(y)
+    check_classification_targets(y)
+    if len(items) != len(y):
+        raise InputError(f"X has {len(items)} images, but y has {len(y)} labels")
+    classes, labels, counts = np.unique(y, return_inverse=True, return_counts=True)
+    check_class_sizes(classes.tolist(), counts.tolist())
+    numbers = group_images(list(map(bare, items)), labels, groups)
+    truth = GroupedLabels(labels, numbers, len(classes))
+    check_independent(classes, truth, SMALLEST_CLASS)
+    return TrainingData(items, classes, truth, seed)
+
+
 class HeldOut(NamedTuple):
     """Some training images' scores, from models that had not learned from them."""
 
@@ -161,18 +176,8 @@ class ImageClassifier(ClassifierMixin, BaseEstimator, Generic[RepresentationT, H
 
     def training_data(self, X: Sequence[Any], y: Any, groups: ArrayLike | None) -> TrainingData:
         """Check the parameters and the arguments of ``fit``, find the groups, and draw a seed."""
-        items = image_list(X)
-        y = column_or_1d(y)
-        check_classification_targets(y)
-        if len(items) != len(y):
-            raise InputError(f"X has {len(items)} images, but y has {len(y)} labels")
-        classes, labels, counts = np.unique(y, return_inverse=True, return_counts=True)
-        check_class_sizes(classes.tolist(), counts.tolist())
         self._check_parameters()
-        numbers = group_images(list(map(bare, items)), labels, groups)
-        truth = GroupedLabels(labels, numbers, len(classes))
-        check_independent(classes, truth, SMALLEST_CLASS)
-        return TrainingData(items, classes, truth, self._seed())
+        return checked_data(X, y, groups, self._seed())
 
     def _seed(self) -> int:
         if isinstance(self.random_state, Integral):

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from sklearn.metrics import confusion_matrix
 
-from partwhole.core.arrays import Floats, Ints
+from partwhole.core.arrays import Bools, Floats, Ints
 from partwhole.learning.groups import GroupedLabels, balanced_size
 from partwhole.models.misfiles import likely_misfiled
 
@@ -24,6 +24,21 @@ def agresti_coull(share: float, trials: float) -> tuple[float, float]:
     middle = (share * trials + DEVIATIONS**2 / 2) / padded
     reach = DEVIATIONS * np.sqrt(middle * (1 - middle) / padded)
     low, high = np.clip(100 * np.array([middle - reach, middle + reach]), 0, 100).tolist()
+    return low, high
+
+
+def paired_interval(first: Bools, second: Bools, truth: GroupedLabels) -> tuple[float, float]:
+    """The 95% interval for one classifier's accuracy less another's, in percentage points.
+
+    The two arrays say which of the same held-out images each got right. Only those on which they
+    differ are evidence. One such trial is added for either side, so that a few images on which
+    they agree do not prove them equal. tests/benchmarks/paired_intervals.py measures its coverage.
+    """
+    trials = WORTH_OF_A_GROUP * truth.effective_size
+    shares = np.array([truth.weights @ (first & ~second), truth.weights @ (second & ~first)])
+    won, lost = (trials * shares + 1) / (trials + 2)
+    reach = DEVIATIONS * np.sqrt((won + lost - (won - lost) ** 2) / (trials + 2))
+    low, high = np.clip(100 * (won - lost + np.array([-reach, reach])), -100, 100).tolist()
     return low, high
 
 

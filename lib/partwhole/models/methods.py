@@ -1,12 +1,16 @@
 """The table of methods. A new one is a folder beside the others, and one line here.
 
-The folder's ``classifier.py`` defines the classifier, and its ``schema.py`` the ``SCHEMA`` under
-which a model file holds it. Neither is imported before it is needed.
+The folder's ``classifier.py`` defines the classifier, its ``schema.py`` the ``SCHEMA`` under which
+a model file holds it, and its ``controls.py`` what it is compared with. None is imported before it
+is needed.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Literal
+
+from partwhole.core.errors import InputError
 
 if TYPE_CHECKING:
     from partwhole.models.base import ImageClassifier
@@ -43,6 +47,11 @@ class Method:
         """How a model file holds its state."""
         return resolve_name(f"partwhole.{self.package}.schema:SCHEMA")
 
+    @property
+    def controls(self) -> Callable[..., dict[str, Any]]:
+        """Given such a classifier and its images, its baseline and its ablations by name."""
+        return resolve_name(f"partwhole.{self.package}.controls:controls")
+
 
 # Under the names that the commands and the model files use.
 METHODS = {
@@ -52,3 +61,15 @@ METHODS = {
     "objects": Method("fisher_grid", "ObjectClassifier", takes_network=True),
     NETWORK_METHOD: Method("pretrained", "PretrainedClassifier"),
 }
+
+
+def method_of(classifier: Any) -> str:
+    """The name of a classifier's method."""
+    for name, method in METHODS.items():
+        if isinstance(classifier, method.classifier):
+            return name
+    names = ", ".join(method.classifier_name for method in METHODS.values())
+    raise InputError(
+        f"a {type(classifier).__name__} cannot be used here, only one of {names}; from a Pipeline "
+        "or a search, take its last step or its best_estimator_"
+    )

@@ -21,7 +21,7 @@ from partwhole.features.descriptor import Descriptor
 from partwhole.features.dinov2 import NetworkName
 from partwhole.models.archive import read_archive
 from partwhole.models.decisions import Rule
-from partwhole.models.methods import METHODS, Method
+from partwhole.models.methods import METHODS, Method, method_of
 from partwhole.models.migrations import migrate
 from partwhole.models.predictor import Predictor
 from partwhole.models.schema import Supplied
@@ -67,17 +67,6 @@ def _to_json(value: Any) -> Any:
     return None if isinstance(value, np.random.RandomState) else np.asarray(value).tolist()
 
 
-def _method_of(model: Any) -> str:
-    for name, method in METHODS.items():
-        if isinstance(model, method.classifier):
-            return name
-    names = ", ".join(method.classifier_name for method in METHODS.values())
-    raise InputError(
-        f"a {type(model).__name__} cannot be saved, only one of {names}; from a Pipeline or a "
-        "search, save its last step or its best_estimator_"
-    )
-
-
 def save_model(model: "ImageClassifier[Any, Any]", path: str | PathLike[str]) -> None:
     """Write a fitted classifier to a file. An older file is replaced only by a whole one.
 
@@ -101,7 +90,7 @@ def save_model(model: "ImageClassifier[Any, Any]", path: str | PathLike[str]) ->
     """
     from sklearn.utils.validation import check_is_fitted  # slow to import
 
-    method = _method_of(model)
+    method = method_of(model)
     check_is_fitted(model)
     parameters = model.get_params(deep=False)
     if parameters.get("variant") is not None:

@@ -132,7 +132,7 @@ class Validation:
             return fitted.model_.representation.picture(self.asked[image], part_names)
 
 
-def _deal(classes: NDArray[Any], truth: GroupedLabels, folds: int | None, seed: int) -> Ints:
+def deal_folds(classes: NDArray[Any], truth: GroupedLabels, folds: int | None, seed: int) -> Ints:
     """Each image's fold. Every fold must leave enough of each class to learn from."""
     size = int(truth.sizes.min())
     smallest = f"{classes.tolist()[truth.sizes.argmin()]!r} has {size}"
@@ -192,7 +192,7 @@ def cross_validate(
     with workers(estimator.n_jobs):
         data = estimator.training_data(X, y, groups)
         _, classes, truth, seed = data
-        dealt = _deal(classes, truth, folds, seed)
+        dealt = deal_folds(classes, truth, folds, seed)
         splits = [dealt != fold for fold in np.unique(dealt)]
         learners = FoldLearners(estimator, data, splits)
 

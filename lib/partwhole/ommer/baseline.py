@@ -38,11 +38,13 @@ class BagClassifier(ImageClassifier[SceneRepresentation, BagHead]):
     def __init__(
         self,
         *,
+        side: int | None = None,
         words: int = WORDS,
         variant: Variant | None = None,
         n_jobs: int | None = None,
         random_state: Any = 0,
     ) -> None:
+        self.side = side
         self.words = words
         self.variant = variant
         self.n_jobs = n_jobs
@@ -59,7 +61,7 @@ class BagClassifier(ImageClassifier[SceneRepresentation, BagHead]):
     def fit_vectors(
         self, X: Sequence[ArrayLike], seed: int
     ) -> tuple[SceneRepresentation, list[Scene]]:
-        return fit_scenes(X, None, self.words, self.settings, None, seed)
+        return fit_scenes(X, self.side, self.words, self.settings, None, seed)
 
     def fit_head(
         self,

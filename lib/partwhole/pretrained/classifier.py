@@ -5,7 +5,7 @@ from numbers import Real
 from typing import Any
 
 from partwhole.core.arrays import Floats
-from partwhole.core.specimen import Item, Specimen
+from partwhole.core.specimen import Item, Specimen, bare
 from partwhole.features.dinov2 import SHORT_NAME, NetworkName, as_network
 from partwhole.features.network import Network
 from partwhole.learning.balanced import fit_explicit
@@ -84,7 +84,7 @@ class PretrainedClassifier(LinearClassifier[Plain | Guided]):
 
     def fit_representation(self, X: Sequence[Any], seed: int) -> Plain | Guided:
         if not self.learns_to_locate(X):
-            return fit_plain(self.network, X[0])
+            return fit_plain(self.network, bare(X[0]))
         regions = keypoint_regions(X, self.part_names)
         specimens = [X[index] for index in annotated_subset(X, seed)]
         return fit_guided(self.network, specimens, regions, self.settings)
