@@ -23,7 +23,8 @@
 # | `predict` | A line for each image, with tabs between its name, its label, the confidence, `familiar` or `unfamiliar`, the runner-up, and [the decision](17_own_images.ipynb#accept-check-or-unfamiliar): `accept`, `check` or `unfamiliar`. A model of format 1 cannot tell what is familiar, and says `unknown`. |
 # | `predict --json` | A list of `{image, label, confidence, familiar, runner_up, decision}`, with `{image, error}` for an image that could not be used. `familiar` is `true`, `false`, or `null` for a model of format 1. |
 # | `predict --csv FILE` | The same, as [a table for a spreadsheet](annotations.md#the-table-of-answers). |
-# | `reproduce --row NAME` | The record of that row alone. `reproduce --list` names the rows. |
+# | `reproduce --row NAME` | The record of that experiment alone. `reproduce all --list` names the experiments. |
+# | `reproduce all` | Every record, and then [which of them agree with ours](reproduce.md#level-3-everything). |
 #
 # Accuracies and shares are in per cent. In them, each class weighs the same, and [each group counts once](17_own_images.ipynb#count-encounters-not-files).
 #

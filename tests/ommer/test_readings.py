@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
 
+from partwhole.core.errors import InputError
+from partwhole.ommer.classifier import CompositionalClassifier
 from partwhole.ommer.hierarchy import Leaves, Tree
 from partwhole.ommer.pipeline import voters
 from partwhole.ommer.scene import Scene
-from partwhole.ommer.settings import GroupingSettings, Variant
+from partwhole.ommer.settings import BagSettings, GroupingSettings, ShapeSettings, Variant
 from partwhole.ommer.training import training_trees
 
 
@@ -44,3 +46,17 @@ def test_only_a_posterior_that_saw_an_image_knows_its_meaningless_label(rng):
     assert share_believed("seen") > 0.9
     assert share_believed("unseen") < 0.75
     assert share_believed("unlabelled") == 1  # of two classes, the likelier has the better odds
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "variant"),
+    [
+        ("temperature", 0.5, Variant(bags=BagSettings(temperature=0.5))),
+        ("shift_width", 9, Variant(shape=ShapeSettings(shift_width=9))),
+        ("merge_score", len, Variant(grouping=GroupingSettings(merge_score=len))),
+    ],
+)
+def test_a_variant_that_a_parameter_would_overrule_is_refused(name, value, variant):
+    with pytest.raises(InputError, match=f"give {name} as"):
+        _ = CompositionalClassifier(variant=variant).settings
+    assert CompositionalClassifier(variant=variant, **{name: value}).settings == variant

@@ -66,13 +66,14 @@ def settings_anchor(record: str) -> str:
 
 
 def remake(*records: str) -> None:
-    """For each record, the command that remakes it and a link to its settings."""
-    if unknown := [name for name in records if name not in _results().ours]:
+    """For each record, the command that remakes it, and a link to its settings if we have one."""
+    if unknown := [name for name in records if name not in EXPERIMENTS]:
         raise ValueError(f"there is no record named {', '.join(unknown)}")
-    entries = [
-        f"`{EXPERIMENTS[name].command}` ([settings](report.ipynb#{settings_anchor(name)}))"
-        for name in records
-    ]
+    entries = []
+    for name in records:
+        record = _results().ours.get(name)
+        link = f" ([settings](report.ipynb#{settings_anchor(name)}))" if record else ""
+        entries.append(f"`{EXPERIMENTS[name].command(record)}`{link}")
     line = f"To remake these numbers: {'; '.join(entries)}."
     display({"text/markdown": line} | marked("remake", entries=entries), raw=True)
 

@@ -8,6 +8,7 @@ from typing import Any, cast
 
 from numpy.typing import ArrayLike
 
+from partwhole.core.errors import InputError
 from partwhole.learning.groups import GroupedLabels
 from partwhole.models.base import HeldOut, ImageClassifier, TrainingData
 from partwhole.models.explanations import CompositionExplanation
@@ -103,6 +104,15 @@ class CompositionalClassifier(ImageClassifier[SceneRepresentation, Compositional
     def settings(self) -> Variant:
         """Every setting of the method: the variant, with the parameters in their places."""
         variant = self.variant or Variant()
+        is_overruled = {
+            "temperature": variant.bags.temperature
+            not in (BagSettings.temperature, self.temperature),
+            "shift_width": variant.shape.shift_width
+            not in (ShapeSettings.shift_width, self.shift_width),
+            "merge_score": variant.grouping.merge_score and self.merge_score is None,
+        }
+        if names := ", ".join(compress(is_overruled, is_overruled.values())):
+            raise InputError(f"give {names} as the classifier's parameter, and not in its variant")
         return replace(
             variant,
             bags=replace(variant.bags, temperature=self.temperature),

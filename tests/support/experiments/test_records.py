@@ -19,13 +19,14 @@ FIXTURES = Path(__file__).parents[2] / "fixtures"
 
 
 def guesses(rng, labels, train, skill):
-    predicted = np.where(rng.random(len(labels)) < skill, labels, rng.integers(0, 8, len(labels)))
-    arrays = {"labels": labels, "classes": np.arange(8), "runs": np.array(["5"])}
+    classes = np.unique(labels)
+    predicted = np.where(rng.random(len(labels)) < skill, labels, rng.choice(classes, len(labels)))
+    arrays = {"labels": labels, "classes": classes, "runs": np.array(["5"])}
     return Record({}, arrays | {"predicted": np.where(train, -1, predicted)[None]})
 
 
 def test_scores_and_differences_agree_with_other_libraries(rng):
-    labels, train = rng.integers(0, 8, 400), rng.random(400) < 0.3
+    labels, train = rng.integers(0, 30, 900), rng.random(900) < 0.3
     records = [guesses(rng, labels, train, skill) for skill in (0.7, 0.4)]
     answers = [record["predicted"][0, ~train] for record in records]
     assert records[0].scores(5) == pytest.approx(
@@ -38,6 +39,13 @@ def test_scores_and_differences_agree_with_other_libraries(rng):
     )
     with pytest.raises(ValueError, match="same splits"):
         difference(records[0], guesses(rng, labels, ~train, 0.5), 5)
+
+
+def test_an_interval_over_three_classes_holds_the_truth_and_is_never_empty():
+    rng, labels, train = np.random.default_rng(0), np.repeat([0, 1, 2], 10), np.zeros(30, bool)
+    pairs = [[guesses(rng, labels, train, skill) for skill in (1, 0.9)] for _ in range(200)]
+    means, margins = np.array([difference(*pair, 5) for pair in pairs]).T
+    assert np.mean(abs(means - 10 * 2 / 3) <= margins) >= 0.95 and margins.min() > 5
 
 
 def test_the_calibration_error_by_hand():

@@ -14,11 +14,13 @@ from partwhole_book.experiments.catalogue import EXPERIMENTS
 from partwhole_book.experiments.records import read_records, write_record
 from worlds import write_arrangements
 
+CLASSES = ("ant", "bass", "cup")
+
 
 @pytest.fixture(scope="module")
 def root(tmp_path_factory):
     folder = tmp_path_factory.mktemp("data")
-    write_arrangements(folder / "101_ObjectCategories", 36)
+    write_arrangements(folder / "101_ObjectCategories", 36, CLASSES)
     return folder
 
 
@@ -70,9 +72,15 @@ def test_a_subset_cannot_replace_a_readers_full_run(root, tmp_path, capsys):
 
 
 def test_a_class_with_no_test_image_is_refused(tmp_path, capsys):
-    write_arrangements(tmp_path / "data" / "101_ObjectCategories", 5)
+    write_arrangements(tmp_path / "data" / "101_ObjectCategories", 5, CLASSES)
     assert main(command(tmp_path / "data", tmp_path)) == 1
     assert "leave no test image" in capsys.readouterr().err
+
+
+def test_other_images_do_not_pass_for_caltech(tmp_path, capsys):
+    write_arrangements(tmp_path / "data" / "101_ObjectCategories", 31, ("ant", "bee", "cup"))
+    assert main(command(tmp_path / "data", tmp_path)) == 1
+    assert "Caltech-101 has no class 'bee'" in capsys.readouterr().err
 
 
 def test_experiments_are_listed_run_by_name_and_refused_if_unknown(root, tmp_path, capsys):

@@ -9,8 +9,8 @@ from partwhole_book.commands.book import DATA_ROOT_HELP
 from partwhole_book.places import cache_root, committed_results, data_root
 
 
-def run_reproduce(args: Arguments) -> None:
-    """Run the chosen experiments, or list them."""
+def run_reproduce(args: Arguments) -> bool:
+    """Run the chosen experiments, or list them. Returns whether any was left out."""
     from partwhole_book.experiments.reproduce import (
         Options,
         choose_experiments,
@@ -26,10 +26,10 @@ def run_reproduce(args: Arguments) -> None:
         for each in listed:
             title = each.title + " (on request)" * each.on_request
             print(f"{each.name:{width}}  {each.group:9}  {each.data:10}  {title}")
-        return
+        return False
     given = {field.name: getattr(args, field.name) for field in dataclasses.fields(Options)}
     given.update(data=data_root(args.data), cache=cache_root(args.cache))
-    reproduce(args.paper, Options(**given))
+    return reproduce(args.paper, Options(**given))
 
 
 def run_claims(args: Arguments) -> None:
@@ -50,7 +50,8 @@ def add_commands(commands: Commands) -> None:
     add = commands.add(
         "reproduce", run_reproduce, "Run experiments, and write their records.", parallel=True
     )
-    add("paper", choices=("ommer", "xie", "beyond", "pretrained"))
+    everything = "all remakes every record on our pixels, and resumes where it stopped"
+    add("paper", choices=("ommer", "xie", "beyond", "pretrained", "all"), help=everything)
     add("--data", type=Path, metavar="ROOT", help=DATA_ROOT_HELP)
     group = "one group of experiments, as --list shows them; may be repeated"
     add("--only", action="append", default=[], metavar="GROUP", help=group)
@@ -61,7 +62,8 @@ def add_commands(commands: Commands) -> None:
     add("--classes", type=between(2), metavar="N", help="only the first N classes")
     add("--splits", type=between(1), metavar="N", help="at most N random splits")
     add("--seed", type=between(0), default=0, metavar="S", help="for splits and codebooks")
-    add("--resave", type=between(1, 100), metavar="Q", help="pass images through JPEG quality Q")
+    resave = "pass the birds through JPEG quality Q; 75 gives ours, and leaves our copy as it is"
+    add("--resave", type=between(1, 100), metavar="Q", help=resave)
     originals = "for --only copy, a data root with the original birds (default: --data)"
     add("--originals", type=Path, metavar="ROOT", help=originals)
     cache = "the stage cache (default: PARTWHOLE_CACHE, else the user's cache folder)"

@@ -1,10 +1,13 @@
 """The two data sets as data_manifest/ describes them: loading one, and checking it."""
 
+import io
 import tomllib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from partwhole.core.errors import InputError
 from partwhole.core.parallel import map_threads
@@ -37,6 +40,21 @@ def is_whole(dataset: Dataset) -> bool:
     """Whether it has as many classes and images as the published set."""
     manifest = read_manifest(dataset.name)
     return (len(dataset.classes), len(dataset)) == (manifest["classes"], manifest["images"])
+
+
+def _quantisation(file: Path | io.BytesIO) -> list[int] | None:
+    """A JPEG's table for brightness, which its quality sets. Other files have none."""
+    with suppress(OSError), Image.open(file) as image:
+        return getattr(image, "quantization", {}).get(0)
+    return None
+
+
+def is_our_copy(birds: Dataset) -> bool:
+    """Whether every file was saved at our copy's JPEG quality. The official ones were not."""
+    buffer = io.BytesIO()
+    Image.new("L", (1, 1)).save(buffer, "JPEG", quality=read_manifest("cub")["copy"]["quality"])
+    table = _quantisation(buffer)
+    return all(_quantisation(file.path) == table for file in birds.images)
 
 
 def unreadable(file: ImageFile) -> str | None:

@@ -81,10 +81,10 @@ class Experiment(NamedTuple):
     on_request: bool = False
     given_at_test: str | None = None
 
-    @property
-    def command(self) -> str:
-        """The command that remakes its record."""
-        return f"partwhole reproduce {self.family.name} --row {self.name}"
+    def command(self, record: Record | None) -> str:
+        """The command that remakes this record of it from the official archives, or makes one."""
+        flags = record.flags if record else ""
+        return f"partwhole reproduce {self.family.name} --row {self.name} {flags}".strip()
 
 
 def measure(experiment: Experiment, run: Run, out: Path) -> Record:
@@ -105,6 +105,7 @@ def measure(experiment: Experiment, run: Run, out: Path) -> Record:
             "fingerprint": fingerprint(data, run.images),
         },
         "seed": run.seed,
+        "flags": run.flags,
         "parameters": as_json(settings_of(estimator) | outcome.parameters),
         **made_by,
         "finished": datetime.now(UTC).isoformat(timespec="seconds"),

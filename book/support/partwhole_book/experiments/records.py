@@ -16,6 +16,7 @@ import numpy as np
 from partwhole.core.arrays import Arrays, Bools, Floats, Ints
 from partwhole.core.errors import InputError
 from partwhole.core.files import atomic_write
+from partwhole_book.datasets.manifest import read_manifest
 from partwhole_book.experiments.accuracy import TRAINING, class_mean
 from partwhole_book.experiments.migrations import from_format_1
 
@@ -23,6 +24,11 @@ FORMAT = 2
 # A record's name starts with one of these, unlike a stray file's.
 FAMILIES = ("ommer", "xie", "ours", "pretrained")
 _DAMAGE = (ValueError, KeyError, TypeError, RecursionError, zipfile.BadZipFile, zlib.error)
+
+
+def as_flags(**options: int | None) -> str:
+    """Those options that differ from their defaults, as the command takes them."""
+    return " ".join(f"--{name} {value}" for name, value in options.items() if value)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +45,18 @@ class Record:
     def parameters(self) -> dict[str, Any]:
         """The estimator's settings, and any small results."""
         return self.about["parameters"]
+
+    @property
+    def flags(self) -> str:
+        """With these, ``partwhole reproduce`` remakes it from the official archives."""
+        if "flags" in self.about:
+            return self.about["flags"]
+        # An earlier record shows our copy by its fingerprint. Those that measure the re-save have
+        # other pixels, but the copy's codebook.
+        copy, data = read_manifest("cub")["copy"], self.about["data"]
+        on_copy = data["fingerprint"] == copy["fingerprint"] or ".copy." in self.about["name"]
+        quality = copy["quality"] if on_copy else data["resave"]
+        return as_flags(resave=quality, seed=self.about["seed"])
 
     @property
     def trials(self) -> list[dict[str, Any]]:

@@ -72,5 +72,6 @@ class Refit(Protocol):
             posteriors.append(once(fitted.predict_proba, shown))
         predictions = prediction_arrays(splits, list(map(run.most_probable, posteriors)))
         notes = self.notes(run, fits)
-        parameters = notes.parameters | {"milliseconds": milliseconds(fits[0])}
-        return Outcome(parameters, predictions | _confidences(splits, posteriors) | notes.arrays)
+        parameters = {"test_images": self.show, "milliseconds": milliseconds(fits[0])}
+        arrays = predictions | _confidences(splits, posteriors)
+        return Outcome(notes.parameters | parameters, arrays | notes.arrays)

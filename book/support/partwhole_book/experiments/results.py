@@ -2,17 +2,22 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from partwhole.core.arrays import Floats
+from partwhole_book.experiments.catalogue import EXPERIMENTS
 from partwhole_book.experiments.claims import CLAIMS
 from partwhole_book.experiments.published import compare, published_rows
 from partwhole_book.experiments.records import read_records
 from partwhole_book.experiments.statistics import Difference, Records, difference
 from partwhole_book.places import committed_results
+
+# What a reader's records raise if one is missing, lacks a split, or has other splits than the next.
+INCOMPARABLE = (KeyError, IndexError, ValueError)
 
 
 def mean_and_spread(values: Floats) -> str:
@@ -32,6 +37,15 @@ class Results:
         self.ours = read_records(committed_results())
         folder = os.environ.get("PARTWHOLE_RESULTS")
         self.yours = read_records(Path(folder)) if folder else {}
+
+    @property
+    def your_full_runs(self) -> Records:
+        """The reader's records that are no subsets."""
+        return {name: record for name, record in self.yours.items() if not record.about["subset"]}
+
+    def is_new(self, name: str) -> bool:
+        """Whether it is an experiment of a reader's own, of which we have no record."""
+        return name in EXPERIMENTS and name not in self.ours
 
     def score(self, name: str, protocol: int | str, splits: int | None = None) -> float:
         """Our mean accuracy in one experiment, on all its splits or on the first so many."""
@@ -56,7 +70,10 @@ class Results:
                     " ± ".join(filter(None, (row["value"], row["spread"]))) if row else ""
                     for row in theirs
                 ]
-            lines[title, "ours"] = [mean_and_spread(self.ours[name].scores(p)) for p in protocols]
+            lines[title, "ours"] = [
+                "" if self.is_new(name) else mean_and_spread(self.ours[name].scores(p))
+                for p in protocols
+            ]
             if record := self.yours.get(name):
                 whose = "yours (subset)" if record.about["subset"] else "yours"
                 lines[title, whose] = [mean_and_spread(record.scores(p)) for p in protocols]
@@ -72,12 +89,15 @@ class Results:
         return frame
 
     def conclude(self, supported: Callable[[Records], object], sentence: str) -> str:
-        """A conclusion, which our records must support. If a reader's do not, it says so."""
+        """A conclusion, which our records must support. If a reader's do not, it says so.
+
+        A subset's accuracy is not set against a full run's: any full runs are judged alone.
+        """
         if not supported(self.ours):
             raise AssertionError(f"the committed records no longer support: {sentence}")
         try:
-            agreed = not self.yours or supported(self.yours)
-        except (KeyError, IndexError, ValueError):
+            agreed = not self.yours or supported(self.your_full_runs or self.yours)
+        except Exception:  # it ran on our records, so the cause lies in the reader's
             return f"{sentence} *(Your run lacks the records to check this.)*"
         return sentence if agreed else f"{sentence} **Your run does not support this.**"
 
@@ -88,7 +108,8 @@ class Results:
             verdict, evidence = claim.judge(self.ours)
             item = f"- **{claim.where}:** {claim.claim} **Verdict: {verdict}.** {evidence}"
             item += f" *Rule: {claim.rule}*"
-            if self.yours and not any(record.about["subset"] for record in self.yours.values()):
-                item += f" In your run: {claim.judge(self.yours)[0]}."
+            if self.your_full_runs:
+                with suppress(*INCOMPARABLE):
+                    item += f" In your run: {claim.judge(self.your_full_runs)[0]}."
             items.append(item)
         return "\n".join(items)

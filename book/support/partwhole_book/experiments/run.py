@@ -27,6 +27,7 @@ class Run:
 
     ``originals`` has the original files, where the data set itself is a re-saved copy.
     ``strangers`` is another data set, for a study that shows a model what it was not made for.
+    ``flags`` make ``partwhole reproduce`` repeat this run from the official archives.
     ``margins`` gathers how clearly each prediction won. Only the tests' canaries keep them.
     """
 
@@ -37,6 +38,7 @@ class Run:
     originals: Dataset | None = None
     training_images: int = CALTECH_TRAINING_IMAGES
     strangers: Dataset | None = None
+    flags: str = ""
     scratch: dict[str, Any] = field(default_factory=dict)  # what one experiment leaves the next
     margins: list[Floats] = field(default_factory=list)
 

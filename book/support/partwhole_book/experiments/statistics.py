@@ -7,11 +7,14 @@ import numpy as np
 from scipy import stats
 
 from partwhole.core.arrays import Floats
+from partwhole.learning.groups import GroupedLabels
+from partwhole.models.estimate import paired_interval
 from partwhole.ommer.classes import confusion_table
 from partwhole_book.experiments.accuracy import TRAINING
 from partwhole_book.experiments.records import Record
 
 Records = Mapping[str, Record]
+FEW_CLASSES = 30  # with fewer, the spread of their differences is no safe guide
 
 
 def confusions(record: Record, protocol: int | str, splits: int | None = None) -> Floats:
@@ -50,13 +53,23 @@ def difference(first: Record, second: Record, protocol: int | str) -> Difference
     """First minus second, on the splits that they share.
 
     The interval takes the classes as its independent units. Splits are not independent, since
-    they share images, so an interval over splits would be too narrow.
+    they share images, so an interval over splits would be too narrow. With few classes it is
+    widened to hold the interval over the images, each of which counts once.
     """
     splits = min(len(first.predictions(protocol)), len(second.predictions(protocol)))
-    masks = [record.predictions(protocol)[:splits] == TRAINING for record in (first, second)]
-    if not np.array_equal(*masks):
+    lines = [record.predictions(protocol)[:splits] for record in (first, second)]
+    tested = lines[0] != TRAINING
+    if not np.array_equal(tested, lines[1] != TRAINING):
         raise ValueError("the two records were not measured on the same splits")
-    return mean_gap(class_scores(first, protocol, splits) - class_scores(second, protocol, splits))
+    gaps = class_scores(first, protocol, splits) - class_scores(second, protocol, splits)
+    mean, margin = mean_gap(gaps)
+    if len(gaps) < FEW_CLASSES:
+        _, images = np.nonzero(tested)
+        truth = GroupedLabels(first["labels"][images], images, len(gaps))
+        correct = [line[tested] == truth.labels for line in lines]
+        low, high = paired_interval(correct[0], correct[1], truth)
+        margin = max(margin, mean - low, high - mean)
+    return Difference(mean, margin)
 
 
 def mean_gap(gaps: Floats) -> Difference:

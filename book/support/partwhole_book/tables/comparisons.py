@@ -1,10 +1,11 @@
 """Tables of gains in which each gain is the difference of the two accuracies beside it."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 
 import pandas as pd
 
-from partwhole_book.experiments.results import Results
+from partwhole_book.experiments.results import INCOMPARABLE, Results
 from partwhole_book.experiments.statistics import Records, difference
 
 
@@ -22,12 +23,13 @@ def comparisons(
 ) -> pd.DataFrame:
     """Each titled pair of records, with an ingredient and without, on the splits that they share.
 
-    A reader's gains get a column of their own, where their run has both records.
+    A reader's gains get a column of their own, where their two records have the same splits.
     """
     rows = {}
     for title, pair in pairs.items():
-        rows[title] = _compared(results.ours, *pair, protocol)
-        if set(pair) <= set(results.yours):
+        is_new = any(map(results.is_new, pair))
+        rows[title] = {"gain": ""} if is_new else _compared(results.ours, *pair, protocol)
+        with suppress(*INCOMPARABLE):
             subset = any(results.yours[name].about["subset"] for name in pair)
             column = "your gain (subset)" if subset else "your gain"
             rows[title][column] = _compared(results.yours, *pair, protocol)["gain"]

@@ -26,7 +26,8 @@ _CHECKSUM = re.compile("[0-9a-f]{40,64}")
 def _accuracy(row: Comparison) -> str:
     if row.measured is None:
         return "not measured"
-    return f"{row.measured:.2f}" + ("" if row.spread is None else f" ± {row.spread:.2f}")
+    spread = "" if row.spread is None else f" ± {row.spread:.2f}"
+    return f"{row.measured:.2f}{spread}" + " (subset)" * (row.verdict == "subset")
 
 
 def published_table(results: Results, source: str) -> pd.DataFrame:
@@ -56,10 +57,17 @@ def own_table(results: Results, family: str, against: str | None = None) -> pd.D
     rows = [row for row in compare_ours(results.ours) if row.id.startswith(family)]
     frame = pd.DataFrame({"experiment": [EXPERIMENTS[row.id].title for row in rows]})
     frame["accuracy"] = [_accuracy(row) for row in rows]
+    if results.yours:
+        yours = {row.id: row for row in compare_ours(results.yours) if row.measured is not None}
+        frame["yours"] = [_accuracy(yours[row.id]) if row.id in yours else "" for row in rows]
     if any(row.published for row in rows):
         frame["best published"] = [str(row.published or "") for row in rows]
     if against:
-        gains = [results.gain(row.id, against, MAIN_PROTOCOL["caltech101"]) for row in rows]
+        protocol = MAIN_PROTOCOL["caltech101"]
+        gains = [
+            "" if results.is_new(row.id) else results.gain(row.id, against, protocol)
+            for row in rows
+        ]
         frame[f"against {EXPERIMENTS[against].title}"] = list(map(str, gains))
     return frame
 
@@ -86,8 +94,9 @@ def _spaced(name: str) -> str:
 
 
 def settings_entry(name: str, record: Record) -> str:
-    """A record's parameters, as Markdown under the target that ``remake`` links to."""
+    """A record's title and parameters, as Markdown under the target that ``remake`` links to."""
     parameters = record.parameters.items()
     listed = [f"*{_spaced(k)}:* {in_words(v)}." for k, v in parameters if k not in NOT_SETTINGS]
     text = " ".join(listed) or "It has no setting of its own."
-    return f"({settings_anchor(name)})=\n**`{name}`.** {text}"
+    title = f": {EXPERIMENTS[name].title}" if name in EXPERIMENTS else ""
+    return f"({settings_anchor(name)})=\n**`{name}`**{title}. {text}"
