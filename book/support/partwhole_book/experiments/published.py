@@ -63,9 +63,10 @@ def _compare(
     protocol: str,
     judge: Callable[[float], str],
 ) -> Comparison:
-    if record is None:
+    is_sparseness = identifier == "ommer.sparseness"
+    if record is None or not (is_sparseness or protocol in record.arrays.get("runs", ())):
         return Comparison(identifier, published, None, None, "not yet measured")
-    values = sparseness(record) if identifier == "ommer.sparseness" else record.scores(protocol)
+    values = sparseness(record) if is_sparseness else record.scores(protocol)
     measured = round(float(values.mean()), 2)
     spread = round(float(values.std(ddof=1)), 2) if len(values) > 1 else None
     judged = "subset" if record.about["subset"] else judge(measured)
