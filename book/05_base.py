@@ -271,8 +271,8 @@ quote(
     with_seeds=f"{sparseness(record, 'leaves').mean():.1f}",
 )
 require(
-    lambda records: abs(sparseness(records["ommer.sparseness"]).mean() - 7.7) < 2,
-    "the chosen curves use about as many patches as the paper's",
+    lambda records: 1.1 < sparseness(records["ommer.sparseness"]).mean() / 7.7 < 1.3,
+    "the chosen curves use about a fifth more patches than the paper's",
 )
 
 # %% tags=["remove-input"]
@@ -301,7 +301,7 @@ show(
 remake("ommer.sparseness")
 
 # %% [markdown]
-# The filled histogram of {numref}`fig-base-sparseness` counts the patches on our eleven chosen curves. Their mean is {{ on_curves }}%, close to the paper's dashed line. The outline adds the three seeded groupings, which are areas and not ribbons, and they raise the mean to {{ with_seeds }}%. The paper does not say outright which of the two it counts. We compare the curves, since its text names them. The agreement is encouraging, though one mean cannot show that we pick the *same* curves as the authors.
+# The filled histogram of {numref}`fig-base-sparseness` counts the patches on our eleven chosen curves. Their mean is {{ on_curves }}%, about a fifth more than the paper's dashed line. The outline adds the three seeded groupings, which are areas and not ribbons, and they raise the mean to {{ with_seeds }}%. The paper does not say outright which of the two it counts. We compare the curves, since its text names them. So both are sparse to a like degree, though one mean cannot show that we pick the *same* curves as the authors.
 #
 # Either way, most patches belong to no leaf. The last panel of {numref}`fig-base-leaves` may suggest otherwise, but patches overlap: each pixel lies in 16 of them, so a few patches unveil many pixels. The other patches are not lost altogether: the bag of the whole image, $\mathbf g^I$, still counts every patch, and [the shape model](07_shape.ipynb) will use both.
 #

@@ -1,7 +1,7 @@
 # %% [markdown]
 # # Results, and the tree of classes
 #
-# We have built every stage of the compositional model. Does it do what {cite:t}`ommer` report? This chapter puts our scores beside theirs. The answer depends on how the paper is read, so we will see how to choose among readings without fooling ourselves. Then we take the model apart, to learn which pieces earn their keep, and that holds a surprise. The chapter ends with the paper's last two equations, which turn a classifier's mistakes into a tree of classes.
+# We have built every stage of the compositional model. Does it do what {cite:t}`ommer` report? This chapter puts our scores beside theirs. The answer depends on how the paper is read, so we will see how to choose among readings without fooling ourselves. Then we take the model apart, to learn which pieces earn their keep. The chapter ends with the paper's last two equations, which turn a classifier's mistakes into a tree of classes.
 #
 # You need [the shape model](07_shape.ipynb), and [how accuracy is measured](01_data.ipynb). All the scores are for the 9,144 images of Caltech-101, with 30 training images in each of 102 classes. An accuracy is the mean over the classes, in per cent.
 
@@ -16,7 +16,12 @@ from partwhole.plots.style import GREY, panels
 from partwhole_book.exercises import check
 from partwhole_book.experiments.published import sparseness
 from partwhole_book.experiments.results import Results, gain, mean_and_spread
-from partwhole_book.experiments.statistics import class_scores, confusions, reliability
+from partwhole_book.experiments.statistics import (
+    class_scores,
+    confusions,
+    mean_gap,
+    reliability,
+)
 from partwhole_book.figures.results import draw_gains
 from partwhole_book.page import (
     pipeline,
@@ -42,7 +47,7 @@ pipeline("ommer")
 # The paper measures two things. Its baseline classifies the bag of the whole image, on five random splits into training and test images. Its whole model adds the curves, the hierarchy and the shape model, and is measured on two splits. We give both rows the same five. In our rows, "±" is the standard deviation over the splits.
 
 # %% tags=["remove-input"]
-rows = {"bag of features": "ommer.baseline", "whole model": "ommer.full"}
+rows = {"bag of features": "ommer.baseline", "whole model (our variant)": "ommer.full"}
 table(results.rows(rows, [30]))
 remake(*rows.values())
 
@@ -67,7 +72,7 @@ require(
 )
 
 # %% [markdown]
-# Our bag is {{ surplus }} points above the paper's. **Our whole model is {{ shortfall }} points below the paper's, which counts as reproduced** under our rule of two points. Bear in mind that it rests on [our repair of eq. 18](#repair-of-eq-18), and on a choice among readings that we come to next. The background class makes little difference. Without its test images, our rows are {{ bag_objects }} and {{ full_objects }}.
+# Our bag is {{ surplus }} points above the paper's. Our whole model is only {{ shortfall }} points below the paper's, but **that does not reproduce the paper, because this model is a variant of ours.** It rests on [our repair of eq. 18](#repair-of-eq-18), and on a choice of voting nodes that the paper does not name. We come to the paper's own readings next. The background class makes little difference. Without its test images, our rows are {{ bag_objects }} and {{ full_objects }}.
 #
 # The paper's main claim is the distance between its rows: compositions gain 11.7 points. Here is our own gain.
 
@@ -186,9 +191,9 @@ require(
 # %% [markdown]
 # One suspect stands out. **Letting the leaves vote gains about three points**, whether the other nodes join them or only the local maxima do. Once they vote, no remedy for the other four helps. The exact posterior gains nothing, and neither does growing the training trees as test trees are grown. No other width or ridge that we tried gives a gain whose interval clears zero. And [posteriors that agree by construction](#repair-of-eq-18) let eq. 18 work as printed, but lose about a point to the repair, so the repair is no handicap against them. That does not acquit those suspects in general. The leaves' votes may hide a fault in the tree, and the paper's classifiers may have differed from ours in a way that we did not try.
 #
-# The search kept the smaller ridge, and at its end it asked two of its questions again. The repair now led by about half a point. The local maxima with the leaves now beat "all the nodes" by a single image in 3,060, which is a tie in all but name. We fixed that choice before it had any test score. It is our whole model, and the default of `CompositionalClassifier`.
+# The search kept the smaller ridge, and at its end it asked two of its questions again. The repair now led by about half a point. The local maxima with the leaves now beat "all the nodes" by a single image in 3,060, which is a tie in all but name. That mixture is our whole model, and the default of `CompositionalClassifier`.
 #
-# We scored it first on two splits, as the paper does, and then added three to match the bag's five. Those three turned out higher, but the verdict is the same with or without them. Here it is beside the first reading, on the two splits that both have.
+# We scored it first on two splits, as the paper does, and then added three to match the bag's five. Those three turned out higher. Here it is beside the first reading, on the two splits that both have.
 
 # %% tags=["remove-input"]
 chosen = {"the chosen reading, over the first": ("ommer.full", "ommer.first_reading")}
@@ -209,15 +214,43 @@ require(
     "the first two splits are lower than the five, and within two points of the paper",
 )
 
+
+# %% tags=["remove-cell"]
+def on_searched_images(records):
+    """In splits 2 to 5: their share of the score, and how much more our lead is on them."""
+    labels = records["ommer.full"]["labels"]
+    ours, theirs = (records[name].predictions(30)[1:] for name in rows.values())
+    lead = 100 * ((ours == labels).astype(int) - (theirs == labels))
+    searched = records["ommer.readings.search"]["used"]
+    shares, gaps = [], []
+    for label in np.unique(labels):
+        tested = (ours >= 0) & (labels == label)
+        shares.append((tested & searched).sum() / tested.sum())
+        if 0 < shares[-1] < 1:
+            gaps.append(
+                lead[tested & searched].mean() - lead[tested & ~searched].mean()
+            )
+    return 100 * np.mean(shares), mean_gap(np.array(gaps))
+
+
+searched_share, searched_lead = on_searched_images(results.ours)
+quote(searched_share=f"{searched_share:.0f}", searched_lead=str(searched_lead))
+require(
+    lambda records: not on_searched_images(records)[1].positive,
+    "our lead over the bag is not clearly larger on the images of the search",
+)
+
 # %% [markdown]
-# The gain carries over to the test images, so most of the shortfall came from the choice of nodes. Three cautions remain. The abstract supports letting every node vote, but no sentence of the paper names this very mixture. We began the search because the first reading had scored too low. And some of the images that it used are test images in the other four splits.
+# The gain carries over to the test images, so most of the shortfall came from the choice of nodes. But this is weaker evidence than it looks. No sentence of the paper names this mixture. And [we proposed it when we knew test scores](#what-was-known) for both of its ingredients, the maxima alone and the leaves alone, which lay on either side of the paper's 53.0. A mixture of the two was likely to land near the paper, whatever its authors did.
+#
+# There is one more worry. The search used the first split's training images, and in the other four splits those images carry {{ searched_share }}% of the score. If the search had fitted itself to them, our model's lead over the bag would be larger on them than on the other test images. The difference is {{ searched_lead }} points, which shows no such effect, though the interval is wide.
 #
 # [The table of readings](#ommer-readings) lists every choice, and what is known of its alternatives. A few early choices, such as the square roots in our kernel, were first compared on test images, as [the report](#first-seen-on-test-images) explains.
 #
 # (ommer-controls)=
 # ## Which part does the work?
 #
-# Between its two rows the paper changes several things at once, and it has no experiment that separates them. A *control* does that: it removes or replaces one ingredient, and leaves the rest alone. These five are ours.
+# Between its two rows the paper changes several things at once, and it has no experiment that separates them. A *control* does that: it removes or replaces one ingredient, and leaves the rest alone. These five are ours. [Each had a forerunner](#what-was-known) that we scored before the search, so we already knew that the leaves do well alone.
 #
 # - **No shift.** The local classifier sees what each composition is, but not where.
 # - **No retraining.** The first posterior grows the test trees too.
@@ -282,15 +315,40 @@ require(
 )
 
 # %% [markdown]
-# Only the first bar of {numref}`fig-results-controls` clearly points to the right. **Position earns the gain.** Without their shifts, the compositions lose most of their lead over the bag. So the paper's broad claim stands: local compositions, bound by a shape model, beat a bag under the same kind of classifier. ([Another classifier](#pairs-or-joint) does nearly as much for the bag.) Retraining shows no effect. The other three bars answer a question each.
+# Only the first bar of {numref}`fig-results-controls` clearly points to the right. **Position earns about two thirds of the gain**, on the one split where we measured it. So the paper's broad claim stands: local compositions, bound by a shape model, beat a bag under the same kind of classifier. ([Another classifier](#pairs-or-joint) does nearly as much for the bag.) Retraining shows no effect. The other three bars answer a question each.
 #
-# **Does learned grouping beat a random tree? Not that we can see.** The interval includes zero, and leaves little room above it. We saw that [learned nodes know more of the true class](06_hierarchy.ipynb#does-merging-help) than random ones, but that does not reach the final answer.
+# **Does learned grouping beat a random tree? Not that we can see.** The interval includes zero, and leaves little room above it. It is for one random tree an image, and cannot see the luck of that draw. We saw that [learned nodes know more of the true class](06_hierarchy.ipynb#does-merging-help) than random ones, but that does not reach the final answer.
 #
 # **Does a tree beat none? No, it does harm.** The leaves alone reach {{ leaves_only }}, and adding the tree's local maxima to them lowers the score. Why might that be? The leaves are 14 small pieces, each with a definite place. The unions are often nested, so their votes repeat each other, and [their positions are drawn towards the middle](07_shape.ipynb#the-centre), where a shift says little. This is a plausible account, and no experiment of ours isolates it.
 #
-# **Do curves beat clusters? No, the crude clusters win by far**, with {{ clusters }}. That is the surprise. A likely reason is that they throw less away. They hold every patch that lies on an edge, where [the base compositions](05_base.ipynb) use {{ in_use }}% of an image's patches. The control changes the pieces' coverage, shape and number together, so it does not say which of those matters.
+# **Do curves beat clusters? Not without a tree: there the crude clusters win**, with {{ clusters }}. A likely reason is that they throw less away. They hold every patch that lies on an edge, where [the base compositions](05_base.ipynb) use {{ in_use }}% of an image's patches. The control changes the pieces' coverage, shape and number together, so it does not say which of those matters.
 #
-# These answers are about our program, on Caltech-101, whose objects are centred and alike in pose. They do not contradict any measurement in the paper. Its 53.0 ± 0.49 is about level with the 53.6 ± 0.88 of its authors' flat model. Those two systems differ in more than the hierarchy, and the paper claims only to be competitive, with groupings that are learned and no longer fixed. So neither its experiments nor ours show that a hierarchy adds accuracy.
+# ### The same questions for the first reading
+#
+# Those controls change our variant. The paper's section 3.5, in which only the local maxima vote, gives other answers. Here are three ablations of that first reading, on its two splits, with all its other settings kept.
+
+# %% tags=["remove-input"]
+literal = {
+    "the shift": "ommer.first_reading.no_shift",
+    "learned tree, over random": "ommer.first_reading.random_tree",
+    "curves, over clusters": "ommer.first_reading.clusters",
+}
+ablations = {title: ("ommer.first_reading", name) for title, name in literal.items()}
+table(comparisons(results, ablations, 30))
+remake(*literal.values())
+
+# %% tags=["remove-cell"]
+require(
+    lambda records: all(
+        0 < gain(records, *pair, 30).mean < 1 for pair in ablations.values()
+    ),
+    "under the first reading, no ingredient is worth a point",
+)
+
+# %% [markdown]
+# Here no ingredient is worth a point, and **under the paper's tree, clusters are no better than curves.** So the clusters' lead is not theirs alone. It appears only when every cluster votes for itself. There is little to explain in this reading anyway, since it gains so little over the bag.
+#
+# All these answers are about our program, on Caltech-101, whose objects are centred and alike in pose. They do not contradict any measurement in the paper. Its 53.0 ± 0.49 is about level with the 53.6 ± 0.88 of its authors' flat model. Those two systems differ in more than the hierarchy, and the paper claims only to be competitive, with groupings that are learned and no longer fixed. So neither its experiments nor ours show that a hierarchy adds accuracy.
 #
 # ## Is the posterior a confidence?
 #
@@ -533,9 +591,9 @@ require(agrees_with_the_paper, "the easiest classes and closest pairs are the pa
 #
 # ## Summary
 #
-# - With our repair of eq. 18, the whole model reaches the paper's score, within our tolerance. Our bag is better than theirs, so our gain is about half as large.
-# - The most literal reading falls short. Letting the leaves vote makes up most of that, and none of our other remedies added to it.
-# - The shifts earn the gain. A learned tree does no better than a random one, and leaving the tree out beats both. Plain clusters of edges do better than curves.
+# - As section 3.5 describes it, the model falls short of the paper's score.
+# - A variant of ours, in which the leaves vote too, reaches that score, with half of the paper's gain over the bag. So does the same variant with a random tree, and with none.
+# - The shifts earn most of that gain. Plain clusters of edges do better than curves when there is no tree, and no better under one.
 # - A joint classifier in place of the pairs gives the bag about the same gain.
 # - Confusions pair up related classes (eqs. 19 and 20), but most of their tree changes from one split to the next.
 #

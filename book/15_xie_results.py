@@ -271,6 +271,7 @@ remake(*methods.values())
 quote(
     headline=f"{results.score('xie.gpp40', 'fixed'):.2f}",
     printed_headline=f"{printed['xie.t6.hpm']:.2f}",
+    over_baseline=str(results.gain("xie.gpp40", "xie.baseline", "fixed")),
     overall=f"{results.ours['xie.gpp40'].overall('fixed')[0]:.2f}",
     whole_headline=f"{results.score('xie.control.whole_norm.gpp40', 'fixed'):.2f}",
 )
@@ -280,9 +281,13 @@ require(
     ),
     "the headline lies within two points of the paper's",
 )
+require(
+    lambda records: gain(records, "xie.gpp40", "xie.baseline", "fixed").mean < 32.4 - 2,
+    "the gain over the baseline is more than two points short of the paper's",
+)
 
 # %% [markdown]
-# **The headline reproduces:** we measure {{ headline }} where the paper has {{ printed_headline }}. That is with our scaling of each region. Without it, we measure {{ whole_headline }}. The paper does not name its score, but that hardly matters here: counting all the test images alike, ours is {{ overall }}.
+# **The score reproduces:** we measure {{ headline }} where the paper has {{ printed_headline }}. That is with the groups copied from Table 1, which [the paper's algorithm cannot give](13_structure.ipynb), and with our scaling of each region. Without that scaling, we measure {{ whole_headline }}. **The gain over the baseline falls short**, at {{ over_baseline }} against the paper's 32.4, mostly because our baseline is higher. The paper does not name its score, but that hardly matters here: counting all the test images alike, ours is {{ overall }}.
 #
 # The paper also quotes 10.05 for Wah and others with 5 training images, and on the fixed split 17.31 for them and 24.21 for Zhang and others. We have not run those. And remember that HPM is told where 15 parts are, and the two pyramids are not. The table shows what that knowledge is worth when it is used well.
 #
@@ -461,7 +466,7 @@ require(
 #
 # ## Summary
 #
-# - The headline reproduces, and so does the large gain from pooling over parts. Table 1 does not.
+# - The score reproduces, with Table 1's groups copied in. The gain over the baseline is large, but about five points short of the paper's. Table 1 itself does not reproduce.
 # - The annotated points earn most of that gain. GrabCut, the contours, the refinement and the groups each add a little.
 # - Phrases add less than half a point, beyond the softer coding that comes with them.
 # - How the supervector is scaled decides whether large groups do harm. The paper does not say, and our choice is a departure.

@@ -29,13 +29,11 @@ from partwhole_book.page import (
     quote,
     remake,
     require,
-    say,
     show,
     slider,
     table,
 )
 from partwhole_book.tables.comparisons import comparisons
-from partwhole_book.tables.rivals import rival_list, rivals
 
 results = Results()
 names = list(toys.BIRD_PARTS)
@@ -283,7 +281,7 @@ assert np.allclose(doubtful.members(either), [1, 0.8**4], atol=0.05)
 # %% [markdown]
 # ## Results
 #
-# All the rows are on the fixed split, and share one SVM, which learned from the training birds' true points. A leak would be easy here, since the test birds' annotations lie in the same files. So one of the library's tests replaces them with wrong ones, and requires that the predictions which should not use them stay the same.
+# All the rows are on the fixed split, and their SVMs learned from the training birds' true points. The two controls were recorded with older code than the rows beside them, and 4% to 9% of those rows' answers changed in between. That is far too little to explain gains of over ten points, but do not trust their decimals. A leak would be easy here, since the test birds' annotations lie in the same files. So one of the library's tests replaces them with wrong ones, and requires that the predictions which should not use them stay the same.
 #
 # Each row of the first table measures one piece of the method. In the upper row the box is given, and "without" uses the mean pose. In the lower row nothing is given, and "without" takes the whole picture as the box.
 
@@ -340,9 +338,6 @@ settings = {
 lines = {
     "given with a test image": list(settings),
     "accuracy": [f"{results.score(name, 'fixed'):.2f}" for name in settings.values()],
-    "ms an image": [
-        f"{results.parameters(name)['milliseconds']:.0f}" for name in settings.values()
-    ],
 }
 table(pd.DataFrame(lines), index=False)
 remake(*settings.values())
@@ -350,26 +345,11 @@ remake(*settings.values())
 # %% [markdown]
 # Each annotation that we withhold costs some points. Yet from a bare photograph we name {{ bare }}% of the birds, where our HPM names {{ hpm }}% with a box and all the points, a difference of {{ over_hpm }}. So it does about as well, with no help at all.
 #
-# The last column is the processor time to name one test image. The finder runs whether or not a box is given, since its map is part of the sketch, so the last two rows do almost the same work. Such times vary with the machine and its load, and a small difference between them means nothing.
+# The finder runs whether or not a box is given, since its map is part of the sketch, so the last two rows do almost the same work. [Chapter 23](23_closer.ipynb) times it beside the other methods.
 #
 # ### Against published methods
 #
-# These are the best figures without a network that we were able to check, for methods that are given the box of a test bird. We have not run them.
-
-# %% tags=["remove-input"]
-say(rival_list("cub", "box"))
-
-# %% tags=["remove-cell"]
-require(
-    lambda records: (
-        records["ours.cub.box"].scores("fixed").mean()
-        > max(65, rivals("cub", "box")["accuracy"].max())
-    ),
-    "with a box we are above these figures",
-)
-
-# %% [markdown]
-# Our {{ with_box }} with a box is well above both. But better ones may exist, which we could not check. {cite:t}`chai2013symbiotic` and {cite:t}`gavves2013fine` each report beating the state of the art of their day, in tables that we could not open. {cite:t}`branson2014improved` sum up the methods before theirs as reaching 55 to 65%. We found no figure that we could check for bare photographs without a network. So we claim no record. Pretrained networks, for their part, do far better than we do: one reaches 87.6% with no box or part at all {cite:p}`network`, and [we shall try one ourselves](22_tokens.ipynb).
+# We could not open the tables of any method without a network that is given only the box of a test bird, such as those of {cite:t}`goering2014nonparametric`, {cite:t}`chai2013symbiotic` and {cite:t}`gavves2013fine`, so we print none of their figures. {cite:t}`branson2014improved` sum up the methods before theirs as reaching 55 to 65%, where we have {{ with_box }} with a box. For bare photographs we found no figure that we could check. So we claim no record. Pretrained networks, for their part, do far better than we do: one reaches 87.6% with no box or part at all {cite:p}`network`, and [we shall try one ourselves](22_tokens.ipynb).
 #
 # ### What is still lost?
 #

@@ -384,12 +384,10 @@ def only_the_grid_is_left(records):
 
 
 require(only_the_grid_is_left, "the search keeps the grid and three channels")
-best, second_best, vlfeat = rivals("caltech101", "nothing")["accuracy"]
+best, vlfeat = rivals("caltech101", "nothing")["accuracy"]
 require(
-    lambda records: (
-        vlfeat < second_best < records["ours.caltech.default"].scores(30).mean() < best
-    ),
-    "we are below the best published figure and above the other two",
+    lambda records: vlfeat < records["ours.caltech.default"].scores(30).mean() < best,
+    "we are below the best published figure and above VLFeat's",
 )
 
 # %% [markdown]
@@ -407,7 +405,7 @@ remake("ours.caltech.default")
 say(rival_list("caltech101", "nothing"))
 
 # %% [markdown]
-# We are above the best recipe of the VLFeat library {cite:p}`vlfeat` and the figure of {cite:t}`bo2013multipath`, and **below the best published method**, that of {cite:t}`yang2009group`. A network that was pretrained on other photographs beats them all, with 86.5% as early as {cite:t}`zeiler2013visualizing`. Four things limit the comparison.
+# We are above the best recipe of the VLFeat library {cite:p}`vlfeat`, and **below the best published method**, that of {cite:t}`yang2009group`. A network that was pretrained on other photographs beats them all, with 86.5% as early as {cite:t}`zeiler2013visualizing`. Four things limit the comparison.
 #
 # - **The others used other splits**, and perhaps other numbers of test images. Our own two splits show how much that alone can move a figure.
 # - **The unsigned and edges channels are a second attempt.** We looked for them after the design without them had been scored on the test images. We chose them on training images alone, but the decision to keep looking came from a test score.

@@ -91,7 +91,7 @@ show(
 # %% [markdown]
 # SIFT, with the decoding of the file thrown in, is the cheapest of the five blue bars. GrabCut is the dearest. Together the five take {{ bird_ms }} ms for a bird, or {{ bird_minutes }} processor minutes for the data set. The two orange steps take {{ photo_ms }} ms, or {{ photo_minutes }} minutes for the {{ photos }} images of Caltech-101.
 #
-# The figure leaves out the classifiers, which run once for each row and split. For the birds, they are a Gram matrix and many SVMs on it. For Caltech-101, they compare every composition with thousands of others. Most of that is products of dense matrices, which NumPy hands to a library that is already tuned for the processor. [The guide to reproducing](reproduce.md) gives the cost of whole runs.
+# The figure leaves out the classifiers, which run once for each row and split. For the birds, they are a Gram matrix and many SVMs on it. For Caltech-101, they compare every composition with thousands of others. For Caltech-101 that is mostly products of dense matrices, which NumPy hands to a library that is already tuned for the processor. The birds' vectors are mostly zeros, so a loop of our own takes their products. [The guide to reproducing](reproduce.md) gives the cost of whole runs.
 #
 # ### What one step can give
 #

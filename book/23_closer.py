@@ -414,7 +414,7 @@ quote(intervals=intervals, lucky=round(intervals / 20))
 # %% [markdown]
 # ## All the methods, and their cost
 #
-# {numref}`fig-closer-methods` sets each method's accuracy against the time that it takes to name one photograph. The times come from one benchmark on one core of an {{ processor }}, with other work on the machine: `tests/benchmarks/answers.py`. They include reading the file. Its models know only a few classes, which hardly matters for a linear SVM, but flatters the compositional model, whose classifier grows with the square of their number.
+# {numref}`fig-closer-methods` sets each method's accuracy against the time that it takes to name one photograph. The times come from one benchmark on one core of an {{ processor }}, with other work on the machine: `tests/benchmarks/answers.py`. They include reading the file. Its models learn from a dozen images and know only a few classes, which hardly matters for a linear SVM, but flatters the compositional model, whose classifier grows with the square of their number.
 
 
 # %% tags=["remove-input"]

@@ -11,7 +11,7 @@ from partwhole.plots.style import panels, picture
 from partwhole.xie import crop_to_box
 from partwhole.xie.outline import Segmenter, outline, part_labels
 from partwhole_book.datasets import examples
-from partwhole_book.experiments.results import Results, gain
+from partwhole_book.experiments.results import Results
 from partwhole_book.figures.xie import draw_parts
 from partwhole_book.page import quote, require, show
 
@@ -33,9 +33,7 @@ show(
 results = Results()
 quote(
     hierarchy=f"{results.score('ommer.full', 30):.1f}",
-    first_reading=f"{results.gain('ommer.full', 'ommer.first_reading', 30).mean:.1f}",
-    leaves=f"{results.gain('ommer.control.leaves', 'ommer.full', 30).mean:.1f}",
-    clusters=f"{results.gain('ommer.control.clusters', 'ommer.full', 30).mean:.1f}",
+    literal=f"{results.score('ommer.first_reading', 30):.1f}",
     matching=f"{results.score('xie.gpp40', 'fixed'):.1f}",
     with_points=f"{results.score('ours.cub.parts', 'fixed'):.1f}",
     bare=f"{results.score('ours.cub.nothing', 'fixed'):.1f}",
@@ -44,15 +42,15 @@ quote(
     guided=f"{results.score('pretrained.cub.nothing', 'fixed'):.1f}",
 )
 require(
-    lambda records: abs(records["ommer.full"].scores(30).mean() - 53.0) <= 2,
-    "our compositional hierarchy comes within two points of the paper's",
-)
-require(
     lambda records: (
-        gain(records, "ommer.control.leaves", "ommer.full", 30).positive
-        and gain(records, "ommer.control.clusters", "ommer.control.leaves", 30).positive
+        records["ommer.first_reading"].scores(30).mean()
+        < 53.0 - 2
+        < min(
+            records[f"ommer.{name}"].scores(30).mean()
+            for name in ("full", "control.random_tree", "control.leaves")
+        )
     ),
-    "it does better without its tree, and better still with clusters for curves",
+    "the literal reading falls short, and our variant does not, with any tree or none",
 )
 require(
     lambda records: abs(records["xie.gpp40"].scores("fixed").mean() - 66.35) <= 2,
@@ -60,8 +58,8 @@ require(
 )
 
 # %% [markdown]
-# - ***Learning Top-Down Grouping of Compositional Hierarchies for Recognition***, by {cite:t}`ommer`, finds curves and merges them into a tree. It reaches {{ hierarchy }}% on Caltech-101, against the paper's 53.0. That takes our repair of one equation, and [a mixture of the paper's two readings](#trying-the-suspects) that cross-validation chose. The most literal reading scores {{ first_reading }} points less. But [in our controls](#ommer-controls) the same parts score {{ leaves }} points *more* without their tree, and plain clusters of edges {{ clusters }} more.
-# - ***Hierarchical Part Matching for Fine-Grained Visual Categorization***, by {cite:t}`xie`, cuts a bird into regions around given points. It reproduces: {{ matching }}% on a re-saved copy of CUB-200-2011, against 66.35. Its table of learned groups does not.
+# - ***Learning Top-Down Grouping of Compositional Hierarchies for Recognition***, by {cite:t}`ommer`, finds curves and merges them into a tree. The paper reports 53.0% on Caltech-101. As section 3.5 describes it, the method falls short, at {{ literal }}%. [A variant of ours](#trying-the-suspects) reaches {{ hierarchy }}%, with half of the paper's gain over its baseline. But [so does that variant with a random tree, or with none](#ommer-controls).
+# - ***Hierarchical Part Matching for Fine-Grained Visual Categorization***, by {cite:t}`xie`, cuts a bird into regions around given points. Its score reproduces, at {{ matching }}% against 66.35 on a re-saved copy of CUB-200-2011, and so does most of its gain. The regions earn that. Its table of learned groups does not follow from its algorithm, and its phrases add next to nothing.
 # - **[Our own methods](18_fisher.ipynb)** build on what worked. They name {{ with_points }}% of the birds with the points, and {{ bare }}% from a bare photograph. On Caltech-101 they reach {{ objects }}%.
 # - **[A pretrained network](22_tokens.ipynb)**, which brings outside data, names {{ one_look }}% of the bare birds. At the same cost, letting found parts aim it raises that to {{ guided }}%.
 #

@@ -1,7 +1,7 @@
 # %% [markdown]
 # # Reproduction report
 #
-# This page gives every published number and every other claim its verdict. It then lists each erratum, departure and chosen setting, and the limits of the evidence.
+# This page first says what was shown of each paper. It then gives every published number and every other claim its verdict, and lists each erratum, departure and chosen setting, and the limits of the evidence.
 
 # %% tags=["remove-input"]
 import numpy as np
@@ -9,8 +9,8 @@ import numpy as np
 from partwhole.plots.style import panels
 from partwhole_book.experiments.catalogue import EXPERIMENTS
 from partwhole_book.experiments.published import TOLERANCE
-from partwhole_book.experiments.results import Results
-from partwhole_book.page import quote, say, show, table
+from partwhole_book.experiments.results import Results, gain
+from partwhole_book.page import quote, require, say, show, table
 from partwhole_book.tables.report import own_table, published_table, settings_entry
 from partwhole_book.tables.searches import search_table
 
@@ -58,13 +58,74 @@ show(
 )
 counts = numbers["verdict"].value_counts()
 say(
-    f"Of {len(numbers)} published numbers, {counts.get('reproduced', 0)} are reproduced. Ours is higher in {counts.get('higher', 0)}, and lower in {counts.get('lower', 0)}."
+    f"Of {len(numbers)} published numbers, {counts.get('reproduced', 0)} are reproduced, and {counts.get('variant', 0)} is reached only by a variant of ours. Ours is higher in {counts.get('higher', 0)}, and lower in {counts.get('lower', 0)}."
 )
 
 # %% [markdown]
+# ## What was shown
+#
+# Each paper reports a score, claims a gain over its own baseline, and credits that gain to its ideas. A program can reach the first without confirming the others, so each has its own verdict. Gains are in points, with their 95% intervals.
+
+# %% tags=["remove-cell"]
+gains = {
+    "literal_gain": ("ommer.first_reading", "ommer.baseline", 30),
+    "variant_gain": ("ommer.full", "ommer.baseline", 30),
+    "learned_tree": ("ommer.full", "ommer.control.random_tree", 30),
+    "any_tree": ("ommer.full", "ommer.control.leaves", 30),
+    "shifts": ("ommer.full", "ommer.control.no_shift", 30),
+    "literal_shifts": ("ommer.first_reading", "ommer.first_reading.no_shift", 30),
+    "curves": ("ommer.control.leaves", "ommer.control.clusters", 30),
+    "literal_curves": ("ommer.first_reading", "ommer.first_reading.clusters", 30),
+    "matching_gain": ("xie.gpp40", "xie.baseline", "fixed"),
+    "regions": ("xie.refined", "xie.baseline", "fixed"),
+    "borders": ("xie.refined", "xie.control.cut_voronoi", "fixed"),
+    "groups": ("xie.structure3", "xie.refined", "fixed"),
+    "phrases": ("xie.gpp40", "xie.control.bases40", "fixed"),
+}
+scores = {
+    "literal": "ommer.first_reading",
+    "variant": "ommer.full",
+    "random_tree": "ommer.control.random_tree",
+    "no_tree": "ommer.control.leaves",
+}
+quote(**{name: str(results.gain(*pair)) for name, pair in gains.items()})
+quote(**{name: f"{results.score(own, 30):.1f}" for name, own in scores.items()})
+
+
+def as_the_verdicts_say(records):
+    found = {name: gain(records, *pair) for name, pair in gains.items()}
+    literal, *others = (records[name].scores(30).mean() for name in scores.values())
+    helps = ("shifts", "regions", "borders", "groups")
+    does_not = ("learned_tree", "any_tree", "curves", "literal_curves", "phrases")
+    return (
+        literal < 53 - 2 < min(others)
+        and all(found[name].positive for name in helps)
+        and not any(found[name].positive for name in does_not)
+    )
+
+
+require(as_the_verdicts_say, "the verdicts of these two lists")
+
+# %% [markdown]
+# **Ommer, Sauter and Buhmann.** As section 3.5 describes it, the method falls short. A variant of ours reaches its score with half its gain, and so do a random tree and none.
+#
+# - **The score, 53.0: not reproduced.** With the local maxima voting, we measure {{ literal }}. Our variant, whose leaves vote too, has {{ variant }}. With a random tree it has {{ random_tree }}, and with no tree {{ no_tree }}. All these need our repair of eq. 18.
+# - **The gain over the bag, 11.7: not reproduced.** The literal reading gains {{ literal_gain }}, and our variant {{ variant_gain }}. Our bag is about six points better than the paper's.
+# - **Learned top-down grouping: no benefit found.** In our variant it gains {{ learned_tree }} over a random tree, and {{ any_tree }} over none. These objects are centred, and we have not tried others.
+# - **The shape model: it helps our variant**, by {{ shifts }} on one split. The literal reading gains {{ literal_shifts }} from it.
+# - **Curves as the smallest parts: no benefit found.** Against plain clusters of edges they gain {{ literal_curves }} under the tree, and {{ curves }} without it.
+#
+# **Xie, Tian, Yan and Zhang.** The score reproduces, and most of the gain. Of the three contributions, the regions hold.
+#
+# - **The score, 66.35: reproduced**, at {{ per_region }}. That is on a re-saved copy of the images, with the groups copied from Table 1, and with our scaling of each region.
+# - **The gain over the pyramid, 32.4: lower**, at {{ matching_gain }}. Our pyramid is about four points better than the paper's.
+# - **Regions for the parts: they hold**, and gain {{ regions }} over the pyramid. The annotated points earn nearly all of that: the foreground and the contours gain {{ borders }} over plain cells about the points.
+# - **Learning groups of parts: not reproduced.** The paper's algorithm does not give its Table 1. Copied in, those groups gain {{ groups }}.
+# - **Phrases: no benefit found on this split.** They gain {{ phrases }} over single words with as many bases, and under half a point on the others.
+#
 # ## Published numbers
 #
-# A number counts as *reproduced* if ours is within two points of it. That is about four of the papers' own standard deviations, which leaves room for the settings that they do not state. The ± is our standard deviation over the splits, and *training* is the number of training images in each class. `partwhole claims` prints the same numbers.
+# A number counts as *reproduced* if ours is within two points of it. That is about four of the papers' own standard deviations, which leaves room for the settings that they do not state. The share of patches in use is no accuracy, and must come within a tenth of the paper's; we set that limit after we had measured it. The verdict *variant* means that our number is close, but is not that of the paper's method as written. The ± is our standard deviation over the splits, and *training* is the number of training images in each class. `partwhole claims` prints the same numbers.
 
 # %% tags=["remove-input"]
 for source in ("Ommer", *(f"Xie Table {number}" for number in range(2, 7))):
@@ -100,7 +161,7 @@ table(own_table(results, "pretrained"), index=False)
 # %% [markdown]
 # ## Other claims
 #
-# Each rule was fixed before its measurement. A claim *holds* if all of its conditions are met, and *holds in part* if some are. A difference is paired, with a 95% interval over the classes.
+# Each rule was fixed before its measurement, but for the one on HPM's gain, which copies Ommer's. A claim *holds* if all of its conditions are met, and *holds in part* if some are. A difference is paired, with a 95% interval over the classes.
 
 # %% tags=["remove-input"]
 say(results.verdicts())
@@ -215,6 +276,22 @@ table(search_table(simplifications, "first", settings=False, decimals=1), index=
 # | The network's finder | Ridge 0.3; attention's sharpness 20; 500 marked birds; looks of 112, 224 and 112 pixels |
 # | The network's studies | A pooled vector weighs 0.3 beside the class token; each trial chooses one penalty, on its first draw of five images a class; 16 clusters at a temperature of 0.1; 8 merges |
 #
+# (what-was-known)=
+# ## What we knew when we chose
+#
+# A choice made on training images can still be steered by a test score that prompted it. This is the order of events for the hierarchy.
+#
+# | Choice | Test scores that we knew by then |
+# |---|---|
+# | The first reading, its settings, and the repair of eq. 18 | Those of [rough prototypes](#first-seen-on-test-images) |
+# | Its controls: no shift, no retraining, a random tree, clusters under the tree, and the leaves alone | The same |
+# | Proposing that the leaves vote beside the maxima | The maxima alone had 48.3 and the leaves alone 54.1, on either side of the paper's 53.0. An informal trial on the training images of a third of the classes had also favoured this mixture, and all the nodes, over the maxima. |
+# | The search among readings, which kept that mixture | The same. It was committed before the mixture was scored. |
+# | Three more splits for our variant | Its 51.9 on the first two |
+# | The controls of our variant, with their own ridges and calibrations | The first reading's controls, and our variant's score |
+#
+# For Hierarchical Part Matching and for our own methods, [the prototypes](#first-seen-on-test-images) and the list below say the same.
+#
 # ## Limits of the evidence
 #
 # - **Our birds are a copy.** All 11,788 images were re-saved at JPEG quality 75. We [measured the cost](15_xie_results.ipynb) on the 50 species whose originals we have.
@@ -225,7 +302,8 @@ table(search_table(simplifications, "first", settings=False, decimals=1), index=
 # - **The test images of `objects` and of the network had been scored before.** Their first classifier had no bias, and the plain network saw only a central square. That gave 80.8 for `objects`; 94.3 and 85.6 for one look on Caltech-101 and on the birds; and 87.0 for the guided looks. A rough probe with a bias, on the whole photograph, had scored 87.8 on the same test birds, and that is why we judged 85.6 too low. We then chose the classifier, the view and both designs on training images, and scored each once more.
 # - **The masks' quality is model-labelled.** We had no true masks for CUB-200-2011.
 # - **Each run has one seed.** The rows of Xie's tables share one codebook, so their spread leaves out its variation. Another codebook has moved a score on the fixed split by up to 0.8 points. The search and the experiments on the original files come from such another one.
-# - **The hierarchy's reading was chosen after its first reading had a test score**, which fell short of the paper. The choice used the first split's training images alone, some of which are test images in the other splits. It was scored on two splits, and then, unchanged, on three more. [The readings](#ommer-readings) that we did not try are listed.
+# - **The hierarchy's reading was chosen after test scores were known**, as [the table above](#what-was-known) says. [The readings](#ommer-readings) that we did not try are listed.
+# - **Each random tree has one seed.** An interval over the classes cannot see its luck.
 # - **Ommer's controls chose only their ridge and their calibration.** Their other settings are the whole model's, and they have one or two of its five splits.
 # - **The intervals treat the classes as the only source of noise.** [They leave out](#paired-intervals) the variation between splits.
 

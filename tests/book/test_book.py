@@ -75,7 +75,7 @@ def test_build_leaves_a_folder_of_other_files_alone(tmp_path, capsys):
 
 def test_the_records_are_whole_small_and_answer_every_claim():
     records = Results().ours
-    assert {row.verdict for row in compare(records)} <= {"reproduced", "higher", "lower"}
+    assert {row.verdict for row in compare(records)} <= {"reproduced", "variant", "higher", "lower"}
     assert not [row.id for row in compare_ours(records) if row.measured is None]
     assert "could not be tested" not in {claim.judge(records)[0] for claim in CLAIMS.values()}
     for record in records.values():

@@ -109,7 +109,9 @@ def test_claims_lists_a_subset_and_what_is_not_measured(capsys):
 
 
 def test_the_rule_for_a_verdict():
-    assert [verdict(50, ours) for ours in (47.9, 48, 52, 52.1)] == [
+    assert verdict("ommer.full", 53, 52) == "variant"
+    assert verdict("ommer.sparseness", 7.7, 9) == "higher"
+    assert [verdict("xie.t6.hpm", 50, ours) for ours in (47.9, 48, 52, 52.1)] == [
         "lower",
         "reproduced",
         "reproduced",

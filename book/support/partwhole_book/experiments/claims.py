@@ -74,9 +74,11 @@ def _confidence(records: Records) -> Finding:
     return [error <= 5 for error in errors], text
 
 
-def _gain(records: Records) -> Finding:
-    gain = difference(records["ommer.full"], records["ommer.baseline"], 30)
-    return [gain.positive, gain.mean >= 11.7 - 2], f"The gain is {gain} points."
+def _gain(
+    records: Records, method: str, baseline: str, protocol: int | str, published: float
+) -> Finding:
+    gain = difference(records[method], records[baseline], protocol)
+    return [gain.positive, gain.mean >= published - 2], f"The gain is {gain} points."
 
 
 def _as_written(records: Records) -> Finding:
@@ -242,8 +244,8 @@ CLAIMS = {
     "gain": Claim(
         "Ommer 4.2",
         "Compositions beat the plain bag, by 11.7 points.",
-        "The gain is above zero, and at most 2 points short of 11.7.",
-        _gain,
+        "The gain of our variant is above zero, and at most 2 points short of 11.7.",
+        lambda r: _gain(r, "ommer.full", "ommer.baseline", 30, 11.7),
     ),
     "ranks": Claim(
         "Ommer 4.2",
@@ -262,6 +264,12 @@ CLAIMS = {
         "The confusions give a tree of related classes.",
         "Half of one split's sibling pairs recur in the next; a tenth counts in part.",
         _tree,
+    ),
+    "xie_gain": Claim(
+        "Xie Table 6",
+        "Hierarchical Part Matching beats the pyramid, by 32.4 points.",
+        "The gain is above zero, and at most 2 points short of 32.4.",
+        lambda r: _gain(r, "xie.gpp40", "xie.baseline", "fixed", 32.4),
     ),
     "table1": Claim(
         "Xie Table 1",

@@ -13,7 +13,10 @@ from partwhole_book.experiments.experiment import Experiment
 from partwhole_book.experiments.records import Record
 from partwhole_book.places import shipped
 
-TOLERANCE = 2.0  # points
+TOLERANCE = 2.0  # points of accuracy
+SPARSENESS = "ommer.sparseness"  # the one published number that is no accuracy
+SHARE_TOLERANCE = 0.1  # of that number
+OUR_VARIANTS = ("ommer.full",)
 MAIN_PROTOCOL = {"cub": "fixed", "caltech101": "30"}
 
 
@@ -49,10 +52,14 @@ def sparseness(record: Record, users: str = "curves") -> Floats:
     return np.array([100 * record[users][test].mean(dtype=float) for test in record["tested"]])
 
 
-def verdict(published: float, measured: float) -> str:
-    """Within two points of the paper is "reproduced"; else ours is "higher" or "lower"."""
-    if abs(measured - published) <= TOLERANCE:
-        return "reproduced"
+def verdict(identifier: str, published: float, measured: float) -> str:
+    """Close to the paper is "reproduced"; else ours is "higher" or "lower".
+
+    Where our experiment is not the paper's method as written, coming close is "variant".
+    """
+    tolerance = SHARE_TOLERANCE * published if identifier == SPARSENESS else TOLERANCE
+    if abs(measured - published) <= tolerance:
+        return "variant" if identifier in OUR_VARIANTS else "reproduced"
     return "higher" if measured > published else "lower"
 
 
@@ -63,7 +70,7 @@ def _compare(
     protocol: str,
     judge: Callable[[float], str],
 ) -> Comparison:
-    is_sparseness = identifier == "ommer.sparseness"
+    is_sparseness = identifier == SPARSENESS
     if record is None or not (is_sparseness or protocol in record.arrays.get("runs", ())):
         return Comparison(identifier, published, None, None, "not yet measured")
     values = sparseness(record) if is_sparseness else record.scores(protocol)
@@ -76,7 +83,9 @@ def _compare(
 def compare(records: Mapping[str, Record]) -> list[Comparison]:
     """Every published number, with what the records say about it."""
     return [
-        _compare(name, value, records.get(row["record"]), row["protocol"], partial(verdict, value))
+        _compare(
+            name, value, records.get(row["record"]), row["protocol"], partial(verdict, name, value)
+        )
         for name, row in published_rows().items()
         for value in [float(row["value"])]
     ]

@@ -61,7 +61,7 @@ EXPERIMENTS = [
     _baseline("ommer.baseline", "the bag", BagClassifier(), Refit(OMMER_SPLITS)),
     _paper(
         "ommer.full",
-        "the whole model",
+        "our variant of the whole model",
         MODEL,
         Refit(OMMER_SPLITS, diagnose),
         cost=Cost(14, 1.5, per_split=True),  # it grows its trees anew for each
