@@ -443,6 +443,18 @@ table(pd.DataFrame(lines), index=False)
 #
 # The processor was an {{ processor }}, with NumPy {{ numpy }}, SciPy {{ scipy }} and numba {{ numba }}. The machine was busy, with about {{ load }} programs wanting its {{ cores }} cores. Even processor time varies then: our side of the two SVM races is the same work, so any difference between those two times is noise. Trust a ratio to its first digit. To repeat the benchmark, follow the first lines of `tests/benchmarks/stages.py`.
 #
+# ### Whole runs
+#
+# A race between stages can flatter, so we also time whole jobs against release 0.1.0, in processor seconds on one AMD EPYC. Other work was running, and the same code varied by about 15%.
+#
+# | Job | 0.1.0 | Now | Script in `tests/benchmarks` |
+# |---|---|---|---|
+# | The hierarchy learns 50 classes, and classifies 703 images | 222 | 164 and 189, in two runs | `versions.py --only ommer.full` |
+# | HPM's own experiments, on 6 species | 125 | 114 | `reproduce_xie.py` |
+# | `partwhole predict` of one photograph, without the network | 3.1 | 1.2 | `start.py` |
+#
+# The first two gave the same predictions before and after. Their gains are small, and Amdahl's law says why. Most of the hierarchy's time goes into products of matrices that already run near the processor's limit, and about half of HPM's into GrabCut, the contours and the search for the nearest words. The third job was mostly Python's imports, and it now does without scikit-learn.
+#
 # ### Is it worth our own code?
 #
 # Winning a race is not enough. Code of our own must be read, tested and mended, while a standard tool is kept up by others. So multiply the difference by the number of times that it is paid.

@@ -92,7 +92,7 @@ def _as_written(records: Records) -> Finding:
         lines.append(f"{title}: {scores[-1]:.1f}, a gain of {gains[-1]}.")
     has_score = np.array(scores) >= 53.0 - 2
     has_gain = np.array([gain.mean >= 11.7 - 2 for gain in gains])
-    return [has_score.any(), (has_score & has_gain).any()], " ".join(lines)
+    return [any(has_score), any(has_score & has_gain)], " ".join(lines)
 
 
 def _ranks(records: Records) -> Finding:
