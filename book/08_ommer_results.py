@@ -247,6 +247,40 @@ require(
 #
 # [The table of readings](#ommer-readings) lists every choice, and what is known of its alternatives. A few early choices, such as the square roots in our kernel, were first compared on test images, as [the report](#first-seen-on-test-images) explains.
 #
+# (all-nodes)=
+# ## The paper's other reading
+#
+# The abstract names a second reading, in which *all* the nodes vote. It can also do without our repair, since eq. 18 works as printed with [posteriors that agree by construction](#repair-of-eq-18). So it keeps to the paper's words where our variant leaves them. We fixed this design and the rule for its verdict, and then scored it once, on all five splits. Its other settings are those of our variant.
+
+# %% tags=["remove-input"]
+other_reading = {
+    "all nodes, over the bag": ("ommer.all_nodes", "ommer.baseline"),
+    "our variant, over all nodes": ("ommer.full", "ommer.all_nodes"),
+}
+table(comparisons(results, other_reading, 30))
+say(results.verdicts("as_written"))
+remake("ommer.all_nodes")
+
+# %% tags=["remove-cell"]
+quote(
+    all_nodes=mean_and_spread(results.ours["ommer.all_nodes"].scores(30)),
+    all_nodes_on_two=f"{results.score('ommer.all_nodes', 30, splits=2):.1f}",
+)
+require(
+    lambda records: abs(records["ommer.all_nodes"].scores(30)[:2].mean() - 51) < 0.1,
+    "on two splits, all nodes lie on the limit of two points",
+)
+require(
+    lambda records: (
+        53 - 2 <= records["ommer.all_nodes"].scores(30).mean() < 53
+        and 3.5 < gain(records, "ommer.all_nodes", "ommer.baseline", 30).mean < 11.7 / 2
+    ),
+    "all nodes come within two points below the paper, with under half of its gain",
+)
+
+# %% [markdown]
+# It scores {{ all_nodes }}. **So one reading that the paper names does come within two points of its score, but with under half of its gain over the bag.** Three cautions go with that. The margin is thin: on the first two splits alone, as many as the paper used, it has {{ all_nodes_on_two }}, right on the limit. The way in which we make the posteriors agree is ours, since the paper describes two classifiers and no link between them. And the result was no surprise: [we knew](#what-was-known) the test scores of its close relatives when we chose to run it.
+#
 # (ommer-controls)=
 # ## Which part does the work?
 #
@@ -591,8 +625,8 @@ require(agrees_with_the_paper, "the easiest classes and closest pairs are the pa
 #
 # ## Summary
 #
-# - As section 3.5 describes it, the model falls short of the paper's score.
-# - A variant of ours, in which the leaves vote too, reaches that score, with half of the paper's gain over the bag. So does the same variant with a random tree, and with none.
+# - As section 3.5 describes it, the model falls short of the paper's score. With all the nodes voting, as the abstract has it, it comes within two points, with under half of the paper's gain over the bag.
+# - A variant of ours, in which the leaves vote beside the maxima, also reaches that score, with half of the paper's gain. So does the same variant with a random tree, and with none.
 # - The shifts earn most of that gain. Plain clusters of edges do better than curves when there is no tree, and no better under one.
 # - A joint classifier in place of the pairs gives the bag about the same gain.
 # - Confusions pair up related classes (eqs. 19 and 20), but most of their tree changes from one split to the next.

@@ -14,7 +14,7 @@
 #
 # | Option | Gives |
 # |---|---|
-# | `claims --json` | A list of `{id, published, measured, spread, verdict}`. For a published number, the verdict is `reproduced`, `higher` or `lower`; or `variant`, where only a variant of ours comes close to it. |
+# | `claims --json` | A list of `{id, published, measured, spread, verdict}`. For a published number, the verdict is `reproduced`, `higher` or `lower`; or `variant`, where the row comes close to it, but is a variant of ours. |
 # | `compare` | A line for the method, for its baseline and for each ablation, all on the folds of `evaluate`. A gain is the method's accuracy less that line's. |
 # | `compare --json` | A list of `{name, accuracy, gain, gain_interval}`. The first is the method, with a gain of zero. |
 # | `compare --report DIR` | `index.html`, with the table and a plot, and `gains.csv`. |

@@ -34,6 +34,7 @@ results = Results()
 quote(
     hierarchy=f"{results.score('ommer.full', 30):.1f}",
     literal=f"{results.score('ommer.first_reading', 30):.1f}",
+    all_nodes=f"{results.score('ommer.all_nodes', 30):.1f}",
     matching=f"{results.score('xie.gpp40', 'fixed'):.1f}",
     with_points=f"{results.score('ours.cub.parts', 'fixed'):.1f}",
     bare=f"{results.score('ours.cub.nothing', 'fixed'):.1f}",
@@ -47,10 +48,10 @@ require(
         < 53.0 - 2
         < min(
             records[f"ommer.{name}"].scores(30).mean()
-            for name in ("full", "control.random_tree", "control.leaves")
+            for name in ("all_nodes", "full", "control.random_tree", "control.leaves")
         )
     ),
-    "the literal reading falls short, and our variant does not, with any tree or none",
+    "the local maxima fall short; all nodes do not, nor our variant with any tree or none",
 )
 require(
     lambda records: abs(records["xie.gpp40"].scores("fixed").mean() - 66.35) <= 2,
@@ -58,7 +59,7 @@ require(
 )
 
 # %% [markdown]
-# - ***Learning Top-Down Grouping of Compositional Hierarchies for Recognition***, by {cite:t}`ommer`, finds curves and merges them into a tree. The paper reports 53.0% on Caltech-101. As section 3.5 describes it, the method falls short, at {{ literal }}%. [A variant of ours](#trying-the-suspects) reaches {{ hierarchy }}%, with half of the paper's gain over its baseline. But [so does that variant with a random tree, or with none](#ommer-controls).
+# - ***Learning Top-Down Grouping of Compositional Hierarchies for Recognition***, by {cite:t}`ommer`, finds curves and merges them into a tree. The paper reports 53.0% on Caltech-101. As section 3.5 describes it, the method falls short, at {{ literal }}%. [As its abstract does](#all-nodes), it comes within two points, at {{ all_nodes }}%, but with under half of the paper's gain over its baseline. [A variant of ours](#trying-the-suspects) reaches {{ hierarchy }}%, and [does as well with a random tree, or with none](#ommer-controls).
 # - ***Hierarchical Part Matching for Fine-Grained Visual Categorization***, by {cite:t}`xie`, cuts a bird into regions around given points. Its score reproduces, at {{ matching }}% against 66.35 on a re-saved copy of CUB-200-2011, and so does most of its gain. The regions earn that. Its table of learned groups does not follow from its algorithm, and its phrases add next to nothing.
 # - **[Our own methods](18_fisher.ipynb)** build on what worked. They name {{ with_points }}% of the birds with the points, and {{ bare }}% from a bare photograph. On Caltech-101 they reach {{ objects }}%.
 # - **[A pretrained network](22_tokens.ipynb)**, which brings outside data, names {{ one_look }}% of the bare birds. At the same cost, letting found parts aim it raises that to {{ guided }}%.

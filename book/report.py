@@ -58,7 +58,7 @@ show(
 )
 counts = numbers["verdict"].value_counts()
 say(
-    f"Of {len(numbers)} published numbers, {counts.get('reproduced', 0)} are reproduced, and {counts.get('variant', 0)} is reached only by a variant of ours. Ours is higher in {counts.get('higher', 0)}, and lower in {counts.get('lower', 0)}."
+    f"Of {len(numbers)} published numbers, {counts.get('reproduced', 0)} are reproduced, and {counts.get('variant', 0)} is reached by a variant of ours. Ours is higher in {counts.get('higher', 0)}, and lower in {counts.get('lower', 0)}."
 )
 
 # %% [markdown]
@@ -69,6 +69,7 @@ say(
 # %% tags=["remove-cell"]
 gains = {
     "literal_gain": ("ommer.first_reading", "ommer.baseline", 30),
+    "all_nodes_gain": ("ommer.all_nodes", "ommer.baseline", 30),
     "variant_gain": ("ommer.full", "ommer.baseline", 30),
     "learned_tree": ("ommer.full", "ommer.control.random_tree", 30),
     "any_tree": ("ommer.full", "ommer.control.leaves", 30),
@@ -84,6 +85,7 @@ gains = {
 }
 scores = {
     "literal": "ommer.first_reading",
+    "all_nodes": "ommer.all_nodes",
     "variant": "ommer.full",
     "random_tree": "ommer.control.random_tree",
     "no_tree": "ommer.control.leaves",
@@ -107,12 +109,12 @@ def as_the_verdicts_say(records):
 require(as_the_verdicts_say, "the verdicts of these two lists")
 
 # %% [markdown]
-# **Ommer, Sauter and Buhmann.** As section 3.5 describes it, the method falls short. A variant of ours reaches its score with half its gain, and so do a random tree and none.
+# **Ommer, Sauter and Buhmann.** As section 3.5 describes it, the method falls short. As the abstract does, it comes within two points of its score, with under half its gain. A variant of ours reaches that score too, and so do a random tree and none.
 #
-# - **The score, 53.0: not reproduced.** With the local maxima voting, we measure {{ literal }}. Our variant, whose leaves vote too, has {{ variant }}. With a random tree it has {{ random_tree }}, and with no tree {{ no_tree }}. All these need our repair of eq. 18.
-# - **The gain over the bag, 11.7: not reproduced.** The literal reading gains {{ literal_gain }}, and our variant {{ variant_gain }}. Our bag is about six points better than the paper's.
+# - **The score, 53.0: within two points under one of the paper's two readings.** With the local maxima voting, we measure {{ literal }}. [With all the nodes](#all-nodes), we measure {{ all_nodes }}; there eq. 18 stands as printed, on posteriors that we built to agree. Our variant, whose leaves vote beside the maxima, has {{ variant }}. With a random tree it has {{ random_tree }}, and with no tree {{ no_tree }}. Every score but that of all the nodes needs our repair of eq. 18.
+# - **The gain over the bag, 11.7: not reproduced.** The local maxima gain {{ literal_gain }}, all the nodes {{ all_nodes_gain }}, and our variant {{ variant_gain }}. Our bag is about six points better than the paper's.
 # - **Learned top-down grouping: no benefit found.** In our variant it gains {{ learned_tree }} over a random tree, and {{ any_tree }} over none. These objects are centred, and we have not tried others.
-# - **The shape model: it helps our variant**, by {{ shifts }} on one split. The literal reading gains {{ literal_shifts }} from it.
+# - **The shape model: it helps our variant**, by {{ shifts }} on one split. The local maxima alone gain {{ literal_shifts }} from it.
 # - **Curves as the smallest parts: no benefit found.** Against plain clusters of edges they gain {{ literal_curves }} under the tree, and {{ curves }} without it.
 #
 # **Xie, Tian, Yan and Zhang.** The score reproduces, and most of the gain. Of the three contributions, the regions hold.
@@ -125,7 +127,7 @@ require(as_the_verdicts_say, "the verdicts of these two lists")
 #
 # ## Published numbers
 #
-# A number counts as *reproduced* if ours is within two points of it. That is about four of the papers' own standard deviations, which leaves room for the settings that they do not state. The share of patches in use is no accuracy, and must come within a tenth of the paper's; we set that limit after we had measured it. The verdict *variant* means that our number is close, but is not that of the paper's method as written. The ± is our standard deviation over the splits, and *training* is the number of training images in each class. `partwhole claims` prints the same numbers.
+# A number counts as *reproduced* if ours is within two points of it. That is about four of the papers' own standard deviations, which leaves room for the settings that they do not state. The share of patches in use is no accuracy, and must come within a tenth of the paper's; we set that limit after we had measured it. The verdict *variant* means that the row's number is close, but is not that of the paper's method as written; the paper's own readings are judged above. The ± is our standard deviation over the splits, and *training* is the number of training images in each class. `partwhole claims` prints the same numbers.
 
 # %% tags=["remove-input"]
 for source in ("Ommer", *(f"Xie Table {number}" for number in range(2, 7))):
@@ -146,7 +148,7 @@ for source in ("Ommer", *(f"Xie Table {number}" for number in range(2, 7))):
 say("**Our methods**")
 table(own_table(results, "ours"), index=False)
 say(
-    "**Our controls for the compositional model.** Each has one or two of its five splits, and the last column compares on those alone."
+    "**Our controls for the compositional model.** Most have one or two of its five splits, and the last column compares on those alone."
 )
 table(own_table(results, "ommer", against="ommer.full"), index=False)
 say("**Our controls for Hierarchical Part Matching**")
@@ -289,6 +291,7 @@ table(search_table(simplifications, "first", settings=False, decimals=1), index=
 # | The search among readings, which kept that mixture | The same. It was committed before the mixture was scored. |
 # | Three more splits for our variant | Its 51.9 on the first two |
 # | The controls of our variant, with their own ridges and calibrations | The first reading's controls, and our variant's score |
+# | Scoring all the nodes, with eq. 18 as printed | All of the above. Our variant had 52.8, and 51.5 on two splits with posteriors that agree. The search had all but tied the two choices of nodes. The design and the rule for its verdict were committed before it was scored. |
 #
 # For Hierarchical Part Matching and for our own methods, [the prototypes](#first-seen-on-test-images) and the list below say the same.
 #

@@ -88,6 +88,7 @@ def test_the_readmes_figures_are_the_records():
     for name, protocol in (
         ("ommer.baseline", 30),
         ("ommer.full", 30),
+        ("ommer.all_nodes", 30),
         ("ommer.first_reading", 30),
         ("ommer.control.clusters", 30),
         ("ommer.control.leaves", 30),
