@@ -5,13 +5,13 @@ from functools import partial
 from itertools import compress
 from typing import Any, NamedTuple
 
-import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 
 from partwhole.core.arrays import Bools
 from partwhole.core.errors import InputError
 from partwhole.core.parallel import map_in_turn, workers
+from partwhole.learning.folds import training_masks
 from partwhole.learning.held_out import out_of_fold
 from partwhole.models.base import ImageClassifier, TrainingData, checked_data
 from partwhole.models.estimate import paired_interval
@@ -112,8 +112,7 @@ def compare(
         raise InputError("estimators must be a dict of at least two classifiers, by their names")
     with workers(None):
         data = checked_data(X, y, groups, seed)
-        dealt = deal_folds(data.classes, data.truth, folds, seed)
-        splits = [dealt != fold for fold in np.unique(dealt)]
+        splits = training_masks(deal_folds(data.classes, data.truth, folds, seed))
         correct = map_in_turn(
             partial(_is_correct, data, splits), [*estimators.values()], "comparing"
         )

@@ -62,3 +62,8 @@ def folds(labels: Ints, count: int, seed: int = 0) -> list[Bools]:
     """
     held_out_in = shuffled_ranks(labels, seed) % count
     return [held_out_in != fold for fold in range(count)]
+
+
+def training_masks(dealt: Ints) -> list[Bools]:
+    """Given each image's fold, the images outside each fold that has any."""
+    return [dealt != fold for fold in np.unique(dealt)]

@@ -7,6 +7,7 @@ import numpy as np
 
 from partwhole.core.arrays import Bools
 from partwhole.core.parallel import map_in_turn, map_threads
+from partwhole.learning.folds import training_masks
 from partwhole.learning.groups import GroupedLabels
 
 Value = TypeVar("Value")
@@ -29,7 +30,7 @@ def validation_splits(truth: GroupedLabels, seed: int, count: int = FOLDS) -> li
     wanted = np.minimum(truth.sizes, ENOUGH_OF_A_CLASS)
     splits = []
     is_held = np.zeros(len(truth), bool)
-    for train in (folds != fold for fold in np.unique(folds)):
+    for train in training_masks(folds):
         if not truth[train].sizes.all():
             continue
         splits.append(train)

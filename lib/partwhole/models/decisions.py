@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from partwhole.core.arrays import Bools, Floats
+from partwhole.learning.folds import training_masks
 from partwhole.learning.groups import GroupedLabels
 from partwhole.learning.held_out import FOLDS
 from partwhole.models.familiarity import fit_threshold
@@ -71,7 +72,7 @@ class Decisions:
         """Each fifth of the groups is decided by a rule that is fitted to the others."""
         each = np.full(len(truth), CHECK, f"U{len(UNFAMILIAR)}")
         folds = truth.deal(int(np.clip(truth.sizes.min(), 2, FOLDS)), seed=0)
-        for others in (folds != fold for fold in np.unique(folds)):
+        for others in training_masks(folds):
             rule = fit_rule(posteriors[others], familiarity[others], truth[others])
             confidences = posteriors[~others].max(axis=1)
             each[~others] = list(map(rule.decide, confidences, familiarity[~others]))

@@ -16,6 +16,7 @@ from partwhole.core.arrays import Bools, Floats, Ints
 from partwhole.core.errors import InputError
 from partwhole.core.parallel import workers
 from partwhole.learning.calibration import fit_temperature
+from partwhole.learning.folds import training_masks
 from partwhole.learning.groups import GroupedLabels
 from partwhole.learning.held_out import FOLDS, out_of_fold
 from partwhole.models.base import ImageClassifier
@@ -146,7 +147,7 @@ def deal_folds(classes: NDArray[Any], truth: GroupedLabels, folds: int | None, s
             f"{smallest} independent images, so use from {fewest} to {size} folds, not {count}"
         )
     dealt = np.unique(truth.deal(count, seed), return_inverse=True)[1]
-    if any(truth[dealt != fold].sizes.min() < SMALLEST_CLASS for fold in np.unique(dealt)):
+    if any(truth[train].sizes.min() < SMALLEST_CLASS for train in training_masks(dealt)):
         raise InputError(
             f"with whole groups held out, a fold leaves under {SMALLEST_CLASS} groups of some "
             "class to learn from; use more folds, or add groups"
@@ -193,7 +194,7 @@ def cross_validate(
         data = estimator.training_data(X, y, groups)
         _, classes, truth, seed = data
         dealt = deal_folds(classes, truth, folds, seed)
-        splits = [dealt != fold for fold in np.unique(dealt)]
+        splits = training_masks(dealt)
         learners = FoldLearners(estimator, data, splits)
 
         def mean_size(share: float) -> float:
