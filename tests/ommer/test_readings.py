@@ -60,3 +60,9 @@ def test_a_variant_that_a_parameter_would_overrule_is_refused(name, value, varia
     with pytest.raises(InputError, match=f"give {name} as"):
         _ = CompositionalClassifier(variant=variant).settings
     assert CompositionalClassifier(variant=variant, **{name: value}).settings == variant
+
+
+def test_two_different_merge_scores_are_refused():
+    variant = Variant(grouping=GroupingSettings(merge_score=len))
+    with pytest.raises(InputError, match="give merge_score as"):
+        _ = CompositionalClassifier(variant=variant, merge_score=sum).settings

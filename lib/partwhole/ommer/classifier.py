@@ -110,7 +110,7 @@ class CompositionalClassifier(ImageClassifier[SceneRepresentation, Compositional
             not in (BagSettings.temperature, self.temperature),
             "shift_width": variant.shape.shift_width
             not in (ShapeSettings.shift_width, self.shift_width),
-            "merge_score": variant.grouping.merge_score and self.merge_score is None,
+            "merge_score": variant.grouping.merge_score not in (None, self.merge_score),
         }
         if names := ", ".join(compress(is_overruled, is_overruled.values())):
             raise InputError(f"give {names} as the classifier's parameter, and not in its variant")
