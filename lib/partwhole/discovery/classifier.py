@@ -1,7 +1,7 @@
 """Parts from nothing but photographs, as a scikit-learn classifier."""
 
 from collections.abc import Sequence
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -22,17 +22,14 @@ from partwhole.discovery.representation import (
     numbered_parts,
 )
 from partwhole.discovery.stability import Stability
-from partwhole.features.dinov2 import SHORT_NAME, NetworkName, as_network
-from partwhole.features.network import Network
-from partwhole.learning.groups import GroupedLabels
-from partwhole.models.linear import LinearHead
-from partwhole.models.linear_classifier import LinearClassifier, fit_with_bias
+from partwhole.features.dinov2 import SHORT_NAME, NetworkName
+from partwhole.models.network_classifier import NetworkClassifier
 
 PARTS = 8
 MOST_PARTS = 32  # an object has only about a hundred patches
 
 
-class PartDiscoveryClassifier(LinearClassifier[Discovered]):
+class PartDiscoveryClassifier(NetworkClassifier[Discovered]):
     """It finds the object and its parts with no annotation. It needs the extra ``pretrained``.
 
     The parts are clusters of a frozen DINOv2's tokens, learned without the labels from at most 200
@@ -81,11 +78,6 @@ class PartDiscoveryClassifier(LinearClassifier[Discovered]):
         self.random_state = random_state
 
     @property
-    def network(self) -> Network:
-        """The network that ``descriptor`` stands for."""
-        return as_network(self.descriptor)
-
-    @property
     def settings(self) -> Design:
         """The variant, or else the default one."""
         return self.variant or Design()
@@ -97,8 +89,7 @@ class PartDiscoveryClassifier(LinearClassifier[Discovered]):
         return PARTS if self.part_names is None else len(self.part_names)
 
     def check_parameters(self) -> None:
-        if self.C is not None:
-            self._require("C", Real, 1e-6)
+        super().check_parameters()
         if self.parts is not None:
             self._require("parts", Integral, 1, MOST_PARTS)
         if self.part_names is not None:
@@ -121,11 +112,6 @@ class PartDiscoveryClassifier(LinearClassifier[Discovered]):
         if others := [index for index in range(len(X)) if index not in views]:
             vectors[others] = found.vectors([X[index] for index in others])
         return found, vectors
-
-    def fit_head(
-        self, representation: Discovered, vectors: Floats, truth: GroupedLabels, seed: int
-    ) -> LinearHead:
-        return fit_with_bias(vectors, truth, self.C, seed)
 
     @property
     def _discovered(self) -> Discovered:

@@ -1,22 +1,17 @@
 """Our method on a pretrained network, as a scikit-learn classifier."""
 
 from collections.abc import Sequence
-from numbers import Real
 from typing import Any
 
-from partwhole.core.arrays import Floats
 from partwhole.core.specimen import Item, Specimen, bare
-from partwhole.features.dinov2 import SHORT_NAME, NetworkName, as_network
-from partwhole.features.network import Network
-from partwhole.learning.groups import GroupedLabels
+from partwhole.features.dinov2 import SHORT_NAME, NetworkName
 from partwhole.models.inputs import keypoint_regions
-from partwhole.models.linear import LinearHead
-from partwhole.models.linear_classifier import LinearClassifier, fit_with_bias
+from partwhole.models.network_classifier import NetworkClassifier
 from partwhole.pretrained.guided import Design, Guided, annotated_subset, fit_guided
 from partwhole.pretrained.plain import Plain, fit_plain
 
 
-class PretrainedClassifier(LinearClassifier[Plain | Guided]):
+class PretrainedClassifier(NetworkClassifier[Plain | Guided]):
     """A linear SVM on the tokens of a frozen DINOv2. It needs the extra ``pretrained``.
 
     With bare images alone, it uses the class token of each whole photograph. If some items
@@ -65,18 +60,9 @@ class PretrainedClassifier(LinearClassifier[Plain | Guided]):
         self.random_state = random_state
 
     @property
-    def network(self) -> Network:
-        """The network that ``descriptor`` stands for."""
-        return as_network(self.descriptor)
-
-    @property
     def settings(self) -> Design:
         """The variant, or else the default one."""
         return self.variant or Design()
-
-    def check_parameters(self) -> None:
-        if self.C is not None:
-            self._require("C", Real, 1e-6)
 
     def learns_to_locate(self, X: Sequence[Item]) -> bool:
         return any(isinstance(item, Specimen) for item in X)
@@ -87,8 +73,3 @@ class PretrainedClassifier(LinearClassifier[Plain | Guided]):
         regions = keypoint_regions(X, self.part_names)
         specimens = [X[index] for index in annotated_subset(X, seed)]
         return fit_guided(self.network, specimens, regions, self.settings)
-
-    def fit_head(
-        self, representation: Plain | Guided, vectors: Floats, truth: GroupedLabels, seed: int
-    ) -> LinearHead:
-        return fit_with_bias(vectors, truth, self.C, seed)
