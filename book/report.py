@@ -146,7 +146,7 @@ for source in ("Ommer", *(f"Xie Table {number}" for number in range(2, 7))):
 # %% [markdown]
 # ## Our own experiments
 #
-# These are no reproductions. Chapters [18](18_fisher.ipynb) to 20 have the methods. Each headline stands beside the best figure without a neural network that we could trace, with the same things given at test time. We ran none of those methods, and know some only at second hand, as the chapters say. Higher figures exist that we could not open, so we claim no record.
+# These have no published number to reproduce. Chapters [18](18_fisher.ipynb) to 20 have the methods. Each headline stands beside the best figure without a neural network that we could trace, with the same things given at test time. We ran none of those methods, and know some only at second hand, as the chapters say. Higher figures exist that we could not open, so we claim no record.
 #
 # The birds are scored on the fixed split, and Caltech-101 with 30 training images in each class.
 #
@@ -157,7 +157,7 @@ for source in ("Ommer", *(f"Xie Table {number}" for number in range(2, 7))):
 say("**Our methods**")
 table(own_table(results, "ours"), index=False)
 say(
-    "**Our controls for the compositional model.** Most have one or two of its five splits, and the last column compares on those alone."
+    "**The paper's two readings of the compositional model, and our controls.** Most have one or two of its five splits, and the last column compares on those alone."
 )
 table(own_table(results, "ommer", against="ommer.full"), index=False)
 say("**Our controls for Hierarchical Part Matching**")
