@@ -1,6 +1,5 @@
-"""Every record comes from code that the history holds, but for those that the book discloses."""
+"""Every record comes from code that the history holds."""
 
-import re
 import subprocess
 from pathlib import Path
 
@@ -17,7 +16,7 @@ def git(*words, lines=()):
     return subprocess.check_output(command, input="\n".join(lines), text=True).splitlines()
 
 
-def test_the_records_whose_code_is_lost_are_those_disclosed():
+def test_the_history_holds_the_code_of_every_record():
     if not (ROOT / ".git").exists() or git("rev-parse", "--is-shallow-repository") == ["true"]:
         pytest.skip("it needs the whole git history")
     commits = git("rev-list", "HEAD")
@@ -31,6 +30,4 @@ def test_the_records_whose_code_is_lost_are_those_disclosed():
         for name, record in read_records(ROOT / "book" / "results").items()
         if record.about["commit"] not in commits and record.about.get("trees") not in trees
     }
-    page = (ROOT / "book" / "reproduce.md").read_text("utf-8")
-    disclosure = "".join(re.findall(".*history lacks.*", page))
-    assert lost == set(re.findall(r"`(\w+\.[\w.]+)`", disclosure))
+    assert not lost
