@@ -370,7 +370,7 @@ show(
 #
 # ## What each step adds
 #
-# These steps come from informal trials on training images, and we scored each row once on the fixed split's test images. A [recorded cross-validation](#own-searches) confirms that each one gains, but we ran that only after the test scores were known. As for HPM, the test birds have their true boxes and points. The first row starts afresh, with one scale, no root and no colour, and is set against HPM. Each later row adds one thing to the row above. The last was recorded with newer code than the others, so its gain may hold a little that is not the colour's.
+# These steps come from informal trials on training images, and we scored each row once on the fixed split's test images. A [recorded cross-validation](#own-searches) confirms that each one gains, but we ran that only after the test scores were known. As for HPM, the test birds have their true boxes and points. The first row starts afresh, with one scale, no root and no colour, and is set against HPM. Each later row adds one thing to the row above.
 
 # %% tags=["remove-input"]
 plain, root, scales, mirror = (

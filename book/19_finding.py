@@ -281,7 +281,7 @@ assert np.allclose(doubtful.members(either), [1, 0.8**4], atol=0.05)
 # %% [markdown]
 # ## Results
 #
-# All the rows are on the fixed split, and their SVMs learned from the training birds' true points. The two controls were recorded with older code than the rows beside them, and 4% to 9% of those rows' answers changed in between. That is far too little to explain gains of over ten points, but do not trust their decimals. A leak would be easy here, since the test birds' annotations lie in the same files. So one of the library's tests replaces them with wrong ones, and requires that the predictions which should not use them stay the same.
+# All the rows are on the fixed split, and their SVMs learned from the training birds' true points. A leak would be easy here, since the test birds' annotations lie in the same files. So one of the library's tests replaces them with wrong ones, and requires that the predictions which should not use them stay the same.
 #
 # Each row of the first table measures one piece of the method. In the upper row the box is given, and the control uses the mean pose. In the lower row nothing is given, and the control takes the whole picture as the box.
 
