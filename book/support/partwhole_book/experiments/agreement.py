@@ -7,7 +7,7 @@ import numpy as np
 from partwhole_book.experiments.records import Record
 from partwhole_book.experiments.statistics import Records
 
-# In points. Another processor has moved a score by 0.2, and another codebook by 0.8.
+# In points. Another processor or another codebook has moved a score by up to 0.8.
 LARGEST_GAP = 1.0
 
 
