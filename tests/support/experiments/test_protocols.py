@@ -16,7 +16,7 @@ from partwhole_book.experiments.experiment import measure
 from partwhole_book.experiments.fisher_grid.shared_kernels import SharedDesigns
 from partwhole_book.experiments.refit import fit_copy
 from partwhole_book.experiments.reproduce import run_experiments
-from partwhole_book.experiments.run import Run
+from partwhole_book.experiments.run import Run, margins
 from partwhole_book.experiments.xie.protocol import with_codebook
 from tiny_sample import small, small_protocols, small_run, write_datasets
 
@@ -47,16 +47,17 @@ def test_every_estimators_defaults_are_an_experiment():
 @pytest.mark.parametrize("name", ["xie.baseline", "xie.gpp40", "xie.control.whole_norm.structure2"])
 def test_the_shared_gram_matrix_answers_as_fit_and_predict_do(name, datasets, measured):
     # With labels that mean nothing, only the same computation gives the same answers.
-    data = datasets["cub"]
-    run = Run(
-        replace(data, labels=np.array([0, 0, 0, 1, 1, 1, 2, 2, 2, 0, 1, 2, 0, 1, 2])), splits=1
-    )
-    train = data.fixed_train
+    labels = np.array([0, 0, 0, 1, 1, 1, 2, 2, 2, 0, 1, 2, 0, 1, 2])
+    # The training classes are even, as in the real splits. Uneven ones would get offsets.
+    train = np.arange(len(labels)) < 9
+    run = Run(replace(datasets["cub"], labels=labels, fixed_train=train), splits=1)
     measured("xie.control.whole_norm.refined", run)  # leaves its share of the matrix behind
     (line,) = measured(name, run).predictions("fixed")
     estimator = with_codebook(run, run.prepared(small(name).estimator))
-    estimator.fit(run.chosen(train), run.dataset.labels[train])
+    estimator.fit(run.chosen(train), labels[train])
     np.testing.assert_array_equal(estimator.predict(run.chosen(~train)), line[~train])
+    scores = estimator.decision_function(run.chosen(~train))
+    np.testing.assert_allclose(run.margins[-1], margins(scores), atol=1e-3)
 
 
 def test_a_bird_is_described_once_for_the_codebook_and_once_for_all_else(datasets, tmp_path):
